@@ -1,0 +1,117 @@
+package diag
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// reach is how many characters of a long line are shown on each side of the caret.
+const reach = 80
+
+// Format renders diagnostics for a terminal, each with its source line and a
+// caret. read returns a file's text; where it fails the line is left out.
+func Format(diagnostics []Diagnostic, read func(file string) (string, error)) string {
+	p := printer{read: read, files: map[string][]string{}, long: map[Pos][]rune{}}
+	for _, d := range diagnostics {
+		label := ""
+		if d.Warning {
+			label = "warning: "
+		}
+		p.print(d.Pos, label+d.Message)
+		for _, note := range d.Notes {
+			p.print(note.Pos, "note: "+note.Message)
+		}
+	}
+	return p.out.String()
+}
+
+type printer struct {
+	out   strings.Builder
+	read  func(string) (string, error)
+	files map[string][]string
+	// long keeps long lines decoded, since a minified file has every problem on one line.
+	long map[Pos][]rune
+}
+
+func (p *printer) print(pos Pos, message string) {
+	if pos.File != "" {
+		message = pos.String() + ": " + message
+	}
+	p.out.WriteString(Printable(message) + "\n")
+
+	line := p.line(pos)
+	if len(line) == 0 {
+		return
+	}
+	at := min(max(pos.Column, 1)-1, len(line))
+	from, to := max(at-reach, 0), min(at+reach, len(line))
+	before, after := string(line[from:at]), string(line[at:to])
+	if from > 0 {
+		before = "…" + before
+	}
+	if to < len(line) {
+		after += "…"
+	}
+	before, after = excerpt(before), excerpt(after)
+	fmt.Fprintf(&p.out, "    %s\n    %s^\n", strings.TrimRight(before+after, " "), strings.Repeat(" ", cells(before)))
+}
+
+func (p *printer) line(pos Pos) []rune {
+	if pos.Line < 1 {
+		return nil
+	}
+	lines, ok := p.files[pos.File]
+	if !ok {
+		// A file that is not valid text still has lines to show, so the error is of no use here.
+		text, _ := p.read(pos.File)
+		lines = strings.Split(text, "\n")
+		p.files[pos.File] = lines
+	}
+	if pos.Line > len(lines) {
+		return nil
+	}
+	pos.Column = 0
+	line, ok := p.long[pos]
+	if !ok {
+		if line = []rune(lines[pos.Line-1]); len(line) > 2*reach {
+			p.long[pos] = line
+		}
+	}
+	return line
+}
+
+func excerpt(source string) string {
+	return Printable(strings.ReplaceAll(source, "\t", "    "))
+}
+
+// Printable escapes whatever in s a terminal would obey or hide instead of showing.
+func Printable(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if unicode.IsPrint(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+// cells is the width of s on a terminal.
+func cells(s string) int {
+	n := 0
+	for _, r := range s {
+		switch kind := width.LookupRune(r).Kind(); {
+		case unicode.In(r, unicode.Mn, unicode.Me):
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			n += 2
+		default:
+			n++
+		}
+	}
+	return n
+}
