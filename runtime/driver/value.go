@@ -1,0 +1,165 @@
+package driver
+
+import (
+	"cmp"
+	"encoding/binary"
+	"iter"
+	"strconv"
+	"strings"
+)
+
+// Kind is the type of a [Value].
+type Kind uint8
+
+// The kinds of value.
+const (
+	Absent Kind = iota
+	Null
+	Bool
+	Number
+	String
+	Array
+	Object
+	Opaque // what only one store has, such as a set or binary data
+)
+
+var kindNames = [...]string{"nothing", "null", "boolean", "number", "string", "array", "object", "store-specific value"}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// Value is an immutable stored value. The zero Value is Absent. Scalars are equal by ==
+// when their values are.
+//
+// An object or an array is one flat string and not a tree, so a whole item costs one
+// allocation, and can be shared without copying. Make one with a [Builder].
+type Value struct {
+	kind Kind
+	data string
+}
+
+// NullValue returns null.
+func NullValue() Value { return Value{kind: Null} }
+
+// BoolValue returns a boolean.
+func BoolValue(b bool) Value { return Value{Bool, strconv.FormatBool(b)} }
+
+// StringValue returns a string.
+func StringValue(s string) Value { return Value{String, s} }
+
+// EmptyArray returns an array without elements.
+func EmptyArray() Value { return Value{kind: Array} }
+
+// EmptyObject returns an object without members.
+func EmptyObject() Value { return Value{kind: Object} }
+
+// OpaqueValue returns a value that only the named store has. The data is that driver's
+// own, and the same for equal values; size is what it counts towards an item's limit.
+func OpaqueValue(store, data string, size int) Value {
+	return Value{Opaque, store + " " + strconv.Itoa(size) + " " + data}
+}
+
+// Opaque returns what was given to [OpaqueValue]. A driver refuses another store's
+// values with ErrNotSupported.
+func (v Value) Opaque() (store, data string, size int) {
+	store, rest, _ := strings.Cut(v.data, " ")
+	digits, data, _ := strings.Cut(rest, " ")
+	size, _ = strconv.Atoi(digits) // OpaqueValue wrote them.
+	return store, data, size
+}
+
+// Kind returns the value's type.
+func (v Value) Kind() Kind { return v.kind }
+
+// Text returns a string's content, "true" or "false", or a number as a plain decimal
+// with no exponent and no needless zero or sign. It is "" for other kinds.
+func (v Value) Text() string {
+	if v.kind > String {
+		return ""
+	}
+	return v.data
+}
+
+// Clone returns a copy that does not keep a larger buffer in memory.
+func (v Value) Clone() Value { return Value{v.kind, strings.Clone(v.data)} }
+
+// All yields an object's members, or an array's elements without names, in the order built.
+func (v Value) All() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if !v.isContainer() {
+			return
+		}
+		for rest := v.data; rest != ""; {
+			var name string
+			var member Value
+			if name, member, rest = cutMember(rest); !yield(name, member) {
+				return
+			}
+		}
+	}
+}
+
+// Field returns an object's member, or the zero Value if v is no object or lacks it.
+func (v Value) Field(name string) Value {
+	if v.kind == Object {
+		for n, member := range v.All() {
+			if n == name {
+				return member
+			}
+		}
+	}
+	return Value{}
+}
+
+// Size returns the bytes that the value takes by DynamoDB's measure, to which every store is held.
+func (v Value) Size() int {
+	switch v.kind {
+	case String:
+		return len(v.data)
+	case Number:
+		return (significantDigits(v.data)+1)/2 + 1
+	case Array, Object:
+		size := 3
+		for name, member := range v.All() {
+			size += len(name) + 1 + member.Size()
+		}
+		return size
+	case Opaque:
+		_, _, size := v.Opaque()
+		return size
+	default:
+		return 1
+	}
+}
+
+// Compare orders two strings by their bytes, or two numbers by value.
+// Values of different kinds are ordered by kind.
+func Compare(a, b Value) int {
+	switch {
+	case a.kind != b.kind:
+		return cmp.Compare(a.kind, b.kind)
+	case a.kind == Number:
+		return compareDecimals(a.data, b.data)
+	default:
+		return strings.Compare(a.data, b.data)
+	}
+}
+
+func (v Value) isContainer() bool { return v.kind == Array || v.kind == Object }
+
+// A container's data is its members in a row. Each is its kind in one byte, the lengths
+// of its name and of its data in four bytes each, the name, and the data.
+const memberHeader = 9
+
+func appendMember(b []byte, name string, v Value) []byte {
+	b = append(b, byte(v.kind))
+	b = binary.LittleEndian.AppendUint32(b, uint32(len(name)))
+	b = binary.LittleEndian.AppendUint32(b, uint32(len(v.data)))
+	return append(append(b, name...), v.data...)
+}
+
+func cutMember(s string) (name string, v Value, rest string) {
+	header := s[:memberHeader]
+	nameEnd := memberHeader + int(binary.LittleEndian.Uint32([]byte(header[1:5])))
+	dataEnd := nameEnd + int(binary.LittleEndian.Uint32([]byte(header[5:9])))
+	return s[memberHeader:nameEnd], Value{Kind(header[0]), s[nameEnd:dataEnd]}, s[dataEnd:]
+}

@@ -1,0 +1,75 @@
+package driver
+
+// Write is a put, an update or a delete of one item.
+type Write struct {
+	Kind WriteKind
+	Key  Key
+	// Item is the object that a put stores, key fields included. Each index field in it
+	// has the declared kind.
+	Item Value
+	// Updates are an update's 1 to 10 operations. No path is a key, or leads through another.
+	Updates []Update
+	// Guard always has Exists set for an update, which therefore creates nothing.
+	Guard Guard
+	// Stamp is 32 random lower-case hex digits, which a put or an update stores with the
+	// item. By it the runtime knows its own write after a lost reply.
+	Stamp string
+}
+
+// WriteKind says what a [Write] does.
+type WriteKind uint8
+
+// The kinds of write.
+const (
+	PutItem WriteKind = iota + 1
+	UpdateItem
+	DeleteItem
+)
+
+// Guard is what must hold of the stored item for a write to apply: all of it.
+// With both Exists and NotExists it never holds.
+type Guard struct {
+	Exists, NotExists bool
+	// Unchanged asks that the item has Revision, or no revision if that is "". It comes with Exists.
+	Unchanged bool
+	Revision  string
+	// If must hold of the item if there is one. It says nothing about a missing item.
+	If Condition
+}
+
+// IsZero reports whether the guard asks for nothing.
+func (g Guard) IsZero() bool {
+	return !g.Exists && !g.NotExists && g.If.Op == 0
+}
+
+// Update changes one field. Set and Increment need the field's parent to be an object.
+type Update struct {
+	Kind UpdateKind
+	Path Path
+	// Value is what Set stores, or the number that Increment adds.
+	Value Value
+	// Integer says that an Increment's sum must be within int64, and held exactly.
+	// Otherwise its magnitude must not pass 2^53.
+	Integer bool
+	// Unsure says that the application's schema lets the parent be absent or null, or the
+	// number be null. Only a store that must read first to notice these has a use for it.
+	Unsure bool
+}
+
+// UpdateKind says what an [Update] does.
+type UpdateKind uint8
+
+// The kinds of update.
+const (
+	Set       UpdateKind = iota + 1
+	Remove               // succeeds if the field is absent, whatever its parent is
+	Increment            // counts from 0 if the field is absent, and fails on any other kind than Number
+)
+
+// Receipt identifies an atomic write that must be applied at most once.
+type Receipt struct {
+	// Key is the application's idempotency key: 1 to 256 characters.
+	Key string
+	// Digest is the same whenever the writes are, their stamps apart: 64 hex digits.
+	Digest string
+}
