@@ -55,6 +55,9 @@ func (l *loader) read(path, what string, from diag.Pos, parse parser) *tree.Node
 	}
 	text, err := textfile.Read(path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && from.Line == 0:
+		l.problems.Errorf(from, "this %s does not exist; %s", what, l.missingFileMend(path))
+		return nil
 	case errors.Is(err, fs.ErrNotExist):
 		l.problems.Errorf(from, "the %s %s does not exist; %s", what, path, l.missingFileMend(path))
 		return nil
@@ -64,7 +67,9 @@ func (l *loader) read(path, what string, from diag.Pos, parse parser) *tree.Node
 	}
 
 	var root *tree.Node
-	if offset := textfile.FirstInvalid(text); offset >= 0 {
+	if offset := textfile.FirstInvalid(text); offset >= 0 && text[offset] == 0 {
+		l.problems.Errorf(tree.NewLocator(path, text).At(offset), "text cannot hold a NUL byte; remove it, or save the file with the encoding UTF-8")
+	} else if offset >= 0 {
 		l.problems.Errorf(tree.NewLocator(path, text).At(offset), "this is not UTF-8 text; save the file with the encoding UTF-8")
 	} else if root = parse(path, text, &l.problems); root.Is(tree.Null) {
 		l.problems.Errorf(diag.Pos{File: path}, "this %s is empty", what)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/celerity-dsgen/dsgen/internal/diag"
 	"github.com/celerity-dsgen/dsgen/internal/tree"
@@ -59,7 +60,7 @@ func (s *scope) follow(path string, from diag.Pos, variables *tree.Node) {
 		return
 	}
 	for _, e := range variables.Unique(&s.problems) {
-		child.given[e.Key] = e.Value
+		child.given[e.Key] = sync.OnceValue(func() *tree.Node { return s.resolve(e.Value, 0) })
 	}
 	child.load()
 }

@@ -17,9 +17,9 @@ type scope struct {
 	parent *scope
 
 	variables, values, resources, includes section
-	// given are the variables' values from Options, already resolved, or the
-	// expressions of an include, which belong to parent.
-	given map[string]*tree.Node
+	// given are the variables' values from Options or from the include. Each is
+	// worked out on first use, since one that no datastore uses is not our business.
+	given map[string]func() *tree.Node
 	// resolved holds each value that was asked for, or nil while it is being worked out.
 	resolved map[string]*tree.Node
 	// chain counts the values that are being worked out.
@@ -43,12 +43,9 @@ func (l *loader) open(path string, from diag.Pos, parent *scope) *scope {
 	if again && !l.spend(includeCost+weigh(root), from) {
 		return nil
 	}
-	file, err := os.Stat(path)
-	if err != nil {
-		l.problems.Errorf(from, "cannot read the blueprint: %v", err)
-		return nil
-	}
-	s := &scope{loader: l, path: path, file: file, parent: parent, given: map[string]*tree.Node{}, resolved: map[string]*tree.Node{}}
+	// Should the file have gone since it was read, the limit on nesting still ends a cycle.
+	file, _ := os.Stat(path)
+	s := &scope{loader: l, path: path, file: file, parent: parent, given: map[string]func() *tree.Node{}, resolved: map[string]*tree.Node{}}
 	s.variables, s.values = s.section(root, "variables"), s.section(root, "values")
 	s.resources, s.includes = s.section(root, "resources"), s.section(root, "include")
 	return s

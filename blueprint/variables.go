@@ -54,14 +54,15 @@ func (s *scope) override(values map[string]string) {
 			continue
 		}
 		pos, value := s.variables.byName[name][0].Pos, values[name]
-		s.given[name] = invalid(pos)
+		given := invalid(pos)
 		if spelling, ok := spellings[textOf(definition.Get("type"))]; ok && !spelling.pattern.MatchString(value) {
 			s.problems.Errorf(pos, "the value given for the variable %q must be %s", name, spelling.words)
 		} else if allowed := allowedValues(definition); len(allowed) > 0 && !slices.ContainsFunc(allowed, sameValue(value, definition)) {
 			s.problems.Errorf(pos, "the value given for the variable %q is not allowed; use %s", name, diag.Join(allowed, "or"))
 		} else {
-			s.given[name] = &tree.Node{Kind: tree.String, Pos: pos, Text: value}
+			given = &tree.Node{Kind: tree.String, Pos: pos, Text: value}
 		}
+		s.given[name] = func() *tree.Node { return given }
 	}
 }
 
@@ -92,13 +93,8 @@ func (s *scope) variable(name string, pos diag.Pos) *tree.Node {
 	case isSecret(definition):
 		return deferred(pos, "the variable %q is secret, so it is kept out of the code; use one that is not", name)
 	}
-	if given := s.given[name]; given != nil {
-		if s.parent != nil {
-			given = s.parent.resolve(given, 0)
-		}
-		if given.Kind != tree.None && given.Kind != tree.Null {
-			return typed(given, definition)
-		}
+	if given := s.given[name]; given != nil && given().Kind != tree.None && given().Kind != tree.Null {
+		return typed(given(), definition)
 	}
 	switch fallback := s.only(definition, "default"); {
 	case isScalar(fallback):

@@ -204,16 +204,21 @@ func (p *parser) typeAnnotation(builtIn []string, example string) *tree.Node {
 	case n.Text == "":
 		p.expected(diag.Join(allowed, "or"))
 		return nil
-	case !slices.Contains(builtIn, n.Text) && (example == "" || !isElementType(n.Text)):
-		p.errorf(n.Pos, "%q is not a type here; %s", n.Text, p.problems.Suggest(n.Text, slices.Values(builtIn), "use "+diag.Join(allowed, "or")))
+	case slices.Contains(builtIn, n.Text) || example != "" && isElementType(n.Text):
+	case builtIn == nil:
+		p.errorf(n.Pos, "%q lacks its provider; use %s", n.Text, allowed[0])
+	default:
+		// Only a warning, because no datastore depends on it, and Celerity's own examples have such types.
+		p.problems.Warnf(n.Pos, "%q is not a type here; %s", n.Text, p.problems.Suggest(n.Text, slices.Values(builtIn), "use "+diag.Join(allowed, "or")))
 	}
 	p.offset += len(n.Text)
 	return n
 }
 
+// isElementType is wider than the grammar, which has no hyphens: published blueprints use aws/api-gateway/rest-api.
 func isElementType(s string) bool {
 	for segment := range strings.SplitSeq(s, "/") {
-		if segment == "" || !isLetter(segment[0]) || strings.ContainsAny(segment, "_-") {
+		if segment == "" || !isLetter(segment[0]) {
 			return false
 		}
 	}

@@ -46,7 +46,7 @@ func (p *parser) operator() string {
 
 func (p *parser) unary() *tree.Node {
 	start := p.offset
-	if p.skipBlank(); p.atEnd() || p.atCloser() || p.atDeclaration() || !p.grouped && p.atAssignment(start) {
+	if p.skipBlank(); p.atEnd() || p.atCloser() || p.atDeclaration() || !p.grouped && p.atNextEntry(start) {
 		p.offset = start
 		p.skipSpace()
 		p.expected("a value")
@@ -65,13 +65,13 @@ func (p *parser) unary() *tree.Node {
 	return negation
 }
 
-// atAssignment reports whether the next entry starts here, on a later line than from.
-func (p *parser) atAssignment(from int) bool {
+// atNextEntry reports whether the next entry starts here, on a later line than from.
+func (p *parser) atNextEntry(from int) bool {
 	if !strings.Contains(p.text[from:p.offset], "\n") {
 		return false
 	}
 	start := p.offset
-	found := p.takeLabel()
+	found := p.takeLabel() || p.name() != "" && p.takeNext("{")
 	p.offset = start
 	return found
 }
@@ -116,6 +116,7 @@ func (p *parser) enclosed(opener, closer string) (inner *tree.Node) {
 	})
 	if inner == nil && closer == ")" {
 		// The parenthesis is this function's to pass; the enclosing list would take it for a stray one.
+		p.skipEntry()
 		p.takeNext(closer)
 	}
 	return inner

@@ -35,6 +35,7 @@ func (p *parser) list(entry func() bool) (closed bool) {
 				p.offset++
 			case !entry() || !p.separator(closer):
 				p.skipEntry()
+				p.take(",")
 			}
 		}
 	})
@@ -66,14 +67,11 @@ func (p *parser) separator(closer string) bool {
 	return false
 }
 
-// skipEntry passes the rest of a bad entry, with any brackets that it opens.
+// skipEntry passes the rest of a bad entry, with any brackets that it opens, up to what ends it.
 func (p *parser) skipEntry() {
 	for depth := 0; !p.atEnd() && !p.unwinding && !p.atDeclaration(); {
 		switch c := p.text[p.offset]; {
-		case depth == 0 && p.atCloser():
-			return
-		case depth == 0 && (c == '\n' || c == ',' && p.depth > 0):
-			p.offset++
+		case depth == 0 && (p.atCloser() || c == '\n' || c == ',' && p.depth > 0):
 			return
 		case c == '#' || p.at("//"):
 			p.skipLine()

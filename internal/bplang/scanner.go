@@ -9,6 +9,7 @@ package bplang
 import (
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/celerity-dsgen/dsgen/internal/diag"
@@ -150,6 +151,10 @@ func (p *parser) expected(what string) {
 	case found != "":
 	case p.at("//") || p.at("/*"):
 		found, mend = p.rest()[:2], "; a comment starts with #"
+	case p.at("```"):
+		found, mend = "```", "; remove this Markdown fence"
+	case unicode.Is(unicode.Zs, r) && r != ' ':
+		found, mend = string(r), "; replace it with a plain space"
 	case strings.ContainsRune("'`“”‘’", r):
 		found, mend = string(r), "; put text in straight double quotes"
 	case p.at("${"):

@@ -111,9 +111,15 @@ func article(t schema.Type) string {
 	return "a " + string(t)
 }
 
-// prose drops the space around a description, such as the line break that ends
-// a YAML block, so that every format gives the same text.
-func prose(s string) string { return strings.TrimSpace(s) }
+// prose drops the space that nobody sees in a description, such as the line
+// break that ends a YAML block, so that every format and editor gives the same text.
+func prose(s string) string {
+	lines := strings.Split(strings.TrimSpace(s), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " \t")
+	}
+	return strings.Join(lines, "\n")
+}
 
 func text(n *tree.Node) schema.Text { return schema.Text{Value: n.Text, Pos: n.Pos} }
 

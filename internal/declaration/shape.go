@@ -87,7 +87,11 @@ func (b *builder) check(definition string, n *tree.Node, subject string, at diag
 		case e.Value.Unknown() || slices.ContainsFunc(e.Value.Items, (*tree.Node).Unknown):
 			c.faulty[e.Key] = true
 		case e.Value.Kind == tree.Null && e.Key != "default":
-			// A key with nothing after it says nothing, but null is a default like any other.
+			// A key with nothing after it says nothing, though null is a default like any
+			// other. Where a name is missing, the code would silently be another table's.
+			if shape.Properties[e.Key].MinLength > 0 && !slices.Contains(shape.Required, e.Key) {
+				b.problems.Warnf(e.Pos, "%s has no value, so it is ignored; %s, or remove the key", e.Key, shape.Properties[e.Key].Description)
+			}
 		default:
 			c.entries[e.Key], instance[e.Key] = e, outline(e.Value, true)
 		}

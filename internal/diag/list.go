@@ -74,21 +74,33 @@ func (l *List) Failed() bool { return l.errors > 0 }
 // Full reports whether further errors would be dropped.
 func (l *List) Full() bool { return l.dropped != nil && l.errors == maxKept }
 
-// All returns the problems in the order of Sort.
+// All returns the problems by file and position. Those about a whole file follow the rest of it.
 func (l *List) All() []Diagnostic {
 	var all []Diagnostic
 	for _, d := range l.items {
 		all = append(all, *d)
 	}
-	Sort(all)
+	sortByPosition(all)
 	if l.dropped != nil {
 		all = append(all, *l.dropped)
 	}
 	return all
 }
 
-// Sort orders diagnostics by file and position. Those about a whole file follow the rest of it.
-func Sort(diagnostics []Diagnostic) {
+// Merge joins the problems of two stages of a run in the order of List.All, without repeats.
+func Merge(first, second []Diagnostic) []Diagnostic {
+	seen := map[identity]bool{}
+	all := slices.DeleteFunc(slices.Concat(first, second), func(d Diagnostic) bool {
+		id := identity{d.Pos, d.Message}
+		repeated := seen[id]
+		seen[id] = true
+		return repeated
+	})
+	sortByPosition(all)
+	return all
+}
+
+func sortByPosition(diagnostics []Diagnostic) {
 	slices.SortStableFunc(diagnostics, func(a, b Diagnostic) int {
 		return cmp.Or(
 			cmp.Compare(a.Pos.File, b.Pos.File),

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -15,7 +16,7 @@ const reach = 80
 // Format renders diagnostics for a terminal, each with its source line and a
 // caret. read returns a file's text; where it fails the line is left out.
 func Format(diagnostics []Diagnostic, read func(file string) (string, error)) string {
-	p := printer{read: read, files: map[string][]string{}, long: map[Pos][]rune{}}
+	p := printer{read: read, files: map[string][]string{}, decoded: map[Pos]prefix{}}
 	for _, d := range diagnostics {
 		label := ""
 		if d.Warning {
@@ -33,8 +34,13 @@ type printer struct {
 	out   strings.Builder
 	read  func(string) (string, error)
 	files map[string][]string
-	// long keeps long lines decoded, since a minified file has every problem on one line.
-	long map[Pos][]rune
+	// decoded keeps the start of each line shown, since a minified file has every problem on one line.
+	decoded map[Pos]prefix
+}
+
+type prefix struct {
+	runes []rune
+	bytes int
 }
 
 func (p *printer) print(pos Pos, message string) {
@@ -60,6 +66,7 @@ func (p *printer) print(pos Pos, message string) {
 	fmt.Fprintf(&p.out, "    %s\n    %s^\n", strings.TrimRight(before+after, " "), strings.Repeat(" ", cells(before)))
 }
 
+// line returns the line at pos, as far as it can be shown.
 func (p *printer) line(pos Pos) []rune {
 	if pos.Line < 1 {
 		return nil
@@ -74,14 +81,14 @@ func (p *printer) line(pos Pos) []rune {
 	if pos.Line > len(lines) {
 		return nil
 	}
+	text, needed := lines[pos.Line-1], max(pos.Column, 1)+reach
 	pos.Column = 0
-	line, ok := p.long[pos]
-	if !ok {
-		if line = []rune(lines[pos.Line-1]); len(line) > 2*reach {
-			p.long[pos] = line
-		}
+	if kept := p.decoded[pos]; len(kept.runes) < needed && kept.bytes < len(text) {
+		// Twice what is needed, so that a line is decoded only a few times however many problems it has.
+		size := min(len(text), 2*needed*utf8.UTFMax)
+		p.decoded[pos] = prefix{[]rune(text[:size]), size}
 	}
-	return line
+	return p.decoded[pos].runes
 }
 
 func excerpt(source string) string {

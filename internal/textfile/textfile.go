@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxSize is the size in bytes of the largest file that is read.
-const MaxSize = 16 << 20
+// maxSize is the size in bytes of the largest file that is read.
+const maxSize = 16 << 20
 
 var (
 	errTooLarge = errors.New("it is larger than the limit of 16 MB")
@@ -27,45 +27,48 @@ var (
 // Read returns a file's text without its byte-order mark, and with "\n" at
 // the end of every line. Its errors do not repeat the path.
 func Read(path string) (string, error) {
-	raw, err := readBytes(path)
+	text, err := decode(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return "", pathErr.Err
 	} else if err != nil {
 		return "", err
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	if err != nil {
-		return "", err
-	}
-	text := lineEnds.Replace(string(decoded))
-	if !strings.HasSuffix(text, "\n") {
-		text += "\n"
+	if strings.Contains(text, "\r") {
+		text = lineEnds.Replace(text)
 	}
 	return text, nil
 }
 
-func readBytes(path string) ([]byte, error) {
+func decode(path string) (string, error) {
 	// Opening a named pipe would wait for its writer, so look first.
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case err != nil:
-		return nil, err
+		return "", err
 	case info.IsDir():
-		return nil, errFolder
+		return "", errFolder
 	case !info.Mode().IsRegular():
-		return nil, errSpecial
-	case info.Size() > MaxSize:
-		return nil, errTooLarge
+		return "", errSpecial
+	case info.Size() > maxSize:
+		return "", errTooLarge
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer func() { _ = f.Close() }()
-	raw, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
-	if len(raw) > MaxSize {
-		return nil, errTooLarge
+
+	var text strings.Builder
+	text.Grow(int(info.Size()) + 1)
+	limited := &io.LimitedReader{R: f, N: maxSize + 1}
+	_, err = io.CopyBuffer(&text, transform.NewReader(limited, unicode.BOMOverride(transform.Nop)), make([]byte, 4096))
+	if limited.N == 0 {
+		return "", errTooLarge
 	}
-	return raw, err
+	if !strings.HasSuffix(text.String(), "\n") {
+		text.WriteByte('\n')
+	}
+	return text.String(), err
 }
 
 // FirstInvalid returns the offset of the first byte that UTF-8 text cannot hold, or -1.

@@ -106,6 +106,8 @@ func explainJSON(text string, err error) (offset int, cause string) {
 		return offset, "a comma or a closing bracket is missing before this"
 	case strings.HasPrefix(text[offset:], "'"):
 		return offset, "put text in double quotes, not single ones"
+	case strings.HasPrefix(text[offset:], "```"):
+		return offset, "remove this Markdown fence"
 	case strings.HasPrefix(text[offset:], "#"):
 		return offset, "a comment starts with //"
 	}

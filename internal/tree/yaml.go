@@ -153,6 +153,9 @@ func (r *yamlReader) mapping(y *yaml.Node, m *measured, depth int) {
 			merged, mergeAt = append(merged, r.merged(value.node)...), len(m.node.Entries)
 		case key.Kind == List || key.Kind == Map || key.Kind == Deferred:
 			r.problems.Errorf(key.Pos, "a key must be plain text; put it in quotes")
+		case y.Content[i].Style == 0 && strings.HasPrefix(key.Text, noBreakSpace):
+			reportNoBreakSpace(r.problems, key.Pos)
+			r.refused = true
 		default:
 			m.node.Entries = append(m.node.Entries, Entry{Key: key.Text, Pos: r.pos(y.Content[i]), Value: value.node})
 		}

@@ -12,7 +12,17 @@ import (
 // maxSearched is the size in bytes of the largest file that is parsed again to place an error.
 const maxSearched = 256 << 10
 
-var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+// noBreakSpace comes with text that is pasted from a web page. YAML takes it for a letter.
+const noBreakSpace = "\u00a0"
+
+var (
+	yamlError         = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	structuralNoBreak = regexp.MustCompile(`(?m)(?:^ *-?|:)` + noBreakSpace)
+)
+
+func reportNoBreakSpace(problems *diag.List, pos diag.Pos) {
+	problems.Errorf(pos, "this is a no-break space, which YAML takes for a letter; replace each with a plain space")
+}
 
 func reportYAML(file, text string, err error, problems *diag.List) {
 	match := yamlError.FindStringSubmatch(err.Error())
@@ -34,11 +44,19 @@ func reportYAML(file, text string, err error, problems *diag.List) {
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	pos := diag.Pos{File: file, Line: number, Column: len(indent) + 1}
 
+	// A key that is not ended by a real space runs on, and fails on the next line.
+	from := strings.LastIndexByte(strings.TrimRight(text[:starts[number-1]], " \n"), '\n') + 1
+	pasted := structuralNoBreak.FindStringIndex(text[from:starts[number]])
+
 	switch {
 	case strings.HasPrefix(cause, "exceeded max depth"):
 		ReportDepth(problems, pos)
 	case strings.Contains(indent, "\t"):
 		problems.Errorf(pos, "not valid YAML: this line is indented with a tab; use spaces")
+	case strings.HasPrefix(line, "```"):
+		problems.Errorf(pos, "not valid YAML: remove this Markdown fence")
+	case pasted != nil:
+		reportNoBreakSpace(problems, NewLocator(file, text).At(from+pasted[1]-len(noBreakSpace)))
 	default:
 		problems.Errorf(pos, "not valid YAML: %s", explainYAML(cause, line))
 	}

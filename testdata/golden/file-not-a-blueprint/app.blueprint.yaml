@@ -1,0 +1,4 @@
+version: 2025-11-02
+include:
+  list: {path: list.yaml}
+  resources: {path: resources.yaml}

@@ -1,0 +1,3 @@
+resources:
+  - name: orders
+    type: celerity/datastore

@@ -1,0 +1,2 @@
+version: 2025-11-02
+resources: {}

@@ -1,0 +1,3 @@
+discriminator: id
+fields: {id: string}
+entities: {user: {}}

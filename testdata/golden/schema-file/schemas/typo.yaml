@@ -1,0 +1,2 @@
+feilds:
+  id: {type: string}

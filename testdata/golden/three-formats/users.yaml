@@ -1,0 +1,8 @@
+fields:
+  id: string
+
+  greeting:
+    type: string
+    default: |
+      Hello,
+      and welcome

@@ -1,0 +1,4 @@
+version: 2025-11-02
+resources:
+  orders: *table
+metadata: {}

@@ -1,0 +1,2 @@
+metadata:
+  owner: @platform

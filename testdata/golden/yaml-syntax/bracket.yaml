@@ -1,0 +1,5 @@
+resources:
+  orders:
+    spec:
+      keys: {partitionKey: id
+      name: orders

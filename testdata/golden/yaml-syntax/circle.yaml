@@ -1,0 +1,2 @@
+metadata: &self
+  again: *self

@@ -1,0 +1,3 @@
+resources:
+  orders:
+    description: Orders: one per basket

@@ -1,0 +1,2 @@
+metadata:
+  path: "schemas\orders.yaml"

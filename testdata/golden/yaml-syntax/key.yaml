@@ -1,0 +1,2 @@
+metadata:
+  [a, b]: c

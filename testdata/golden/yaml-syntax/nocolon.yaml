@@ -1,0 +1,5 @@
+resources:
+  orders:
+    type: celerity/datastore
+    spec
+    description: Orders

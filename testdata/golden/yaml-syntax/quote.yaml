@@ -1,0 +1,4 @@
+resources:
+  orders:
+    description: "Orders
+    type: celerity/datastore

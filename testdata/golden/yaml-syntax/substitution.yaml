@@ -1,0 +1,4 @@
+resources:
+  orders:
+    spec:
+      keys: {partitionKey: ${variables.key}}

@@ -1,0 +1,3 @@
+resources:
+  orders:
+	type: celerity/datastore
