@@ -95,7 +95,9 @@ type Reader interface {
 	// Next returns the next member of the innermost open object or array. An element has
 	// no name. An object or array comes back empty, and its members follow. The zero Value
 	// closes the innermost one, and is all that follows the item's end or an error.
-	// The runtime may keep the strings, so they must not share memory that is used again.
+	//
+	// Nothing returned may share memory that is used again. The application keeps String
+	// values as they are, so those should not be parts of a large reply either.
 	Next() (name string, v Value)
 	// Rewind goes back to the item's start.
 	Rewind()

@@ -1,0 +1,33 @@
+package datastore
+
+import (
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+)
+
+// Condition is a test of an item, for a filter or for [If]. A generated field path makes
+// one, as in store.OrderFields.Status.Eq("paid"). On a field that is absent, null or of
+// another type, Ne is true and every other comparison false.
+//
+// A call takes at most 100 comparisons. The zero Condition is [ErrInvalidArgument].
+type Condition[T any] box.Of[T, engine.Condition]
+
+// And holds if all of the conditions do. With none it is true.
+func And[T any](conditions ...Condition[T]) Condition[T] {
+	return box.Seal[Condition[T]](combine(driver.And, conditions))
+}
+
+// Or holds if any of the conditions does. With none it is false.
+func Or[T any](conditions ...Condition[T]) Condition[T] {
+	return box.Seal[Condition[T]](combine(driver.Or, conditions))
+}
+
+func combine[T any](op driver.Operator, conditions []Condition[T]) engine.Condition {
+	return engine.Combine(op, len(conditions), func(i int) engine.Condition { return box.Open(conditions[i]) })
+}
+
+// Field is any generated field path of T, for Project.
+type Field[T any] interface {
+	engine.Field[T]
+}

@@ -1,0 +1,33 @@
+package datastore
+
+import (
+	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+)
+
+// Precondition is what must hold of the stored item for a write to apply. If any that a
+// call gives does not, the call writes nothing and is [ErrConditionFailed].
+type Precondition[T any] func(*Guard[T])
+
+// Guard gathers the preconditions of a call. Applications have no use for one.
+type Guard[T any] box.Of[T, *engine.Guard]
+
+// IfExists is the precondition that the item exists. Pass it without parentheses.
+func IfExists[T any](g *Guard[T]) { box.Open(*g).Exists() }
+
+// IfNotExists is the precondition that the item does not exist, for a put or a delete.
+// Pass it without parentheses.
+func IfNotExists[T any](g *Guard[T]) { box.Open(*g).NotExists() }
+
+// IfUnchanged is the precondition that the item exists and is still at a revision.
+// A zero revision, or one read from another key, is [ErrInvalidArgument].
+func IfUnchanged[T any](revision Revision[T]) Precondition[T] {
+	return func(g *Guard[T]) { box.Open(*g).Unchanged(box.Open(revision)) }
+}
+
+// If is the precondition that the item exists and satisfies all of the conditions.
+// On a missing item it fails whatever they say, Ne and NotExists included.
+func If[T any](conditions ...Condition[T]) Precondition[T] {
+	all := And(conditions...)
+	return func(g *Guard[T]) { box.Open(*g).If(box.Open(all)) }
+}

@@ -1,0 +1,73 @@
+package datastore
+
+import (
+	"context"
+	"iter"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+)
+
+// Cursor is where a query or a scan goes on. It is empty at the start and at the end.
+//
+// It is URL-safe and works in another process, but only with the same datastore, index,
+// partition, range, filter and direction; otherwise it is [ErrInvalidCursor]. No cursor
+// reaches outside its query. It is not encrypted: it shows the keys of one item.
+type Cursor string
+
+// Page is a run of records, and the cursor after them.
+type Page[T any] struct {
+	Records []Record[T]
+	// Next is empty only at the end. A page may be short or empty before that.
+	Next Cursor
+}
+
+// Query reads one partition of a table or an index, in the order of its sort field.
+// It is immutable: each method returns a new one, and a fault in an argument is reported
+// by the call that runs it.
+type Query[T any] box.Of[T, engine.Reading[Record[T]]]
+
+func (q Query[T]) with(changed engine.Query) Query[T] {
+	return box.Seal[Query[T]](box.Open(q).With(changed))
+}
+
+// Filter keeps the items that satisfy all of the conditions. Repeated calls add up.
+func (q Query[T]) Filter(conditions ...Condition[T]) Query[T] {
+	return q.with(box.Open(q).Filter(combine(driver.And, conditions)))
+}
+
+// Project reads only the given fields and the keys. Repeated calls add up. Putting an
+// item read this way is [ErrInvalidArgument], since it would erase the other fields.
+func (q Query[T]) Project(fields ...Field[T]) Query[T] {
+	return q.with(box.Open(q).Project(engine.PathsOf[T](fields)))
+}
+
+// Descending reads from the greatest sort value to the least.
+func (q Query[T]) Descending() Query[T] { return q.with(box.Open(q).Descending()) }
+
+// PageSize sets the most records in a page; 0 leaves it to the driver. It does not
+// bound Items or Take, only the requests that they make.
+func (q Query[T]) PageSize(n int) Query[T] { return q.with(box.Open(q).PageSize(n)) }
+
+// Page reads one page from a cursor. If some items do not decode, it returns the other
+// records and the cursor beside a [*DecodeError] for each.
+func (q Query[T]) Page(ctx context.Context, cursor Cursor) (Page[T], error) {
+	records, next, err := box.Open(q).Page(ctx, string(cursor))
+	return Page[T]{records, Cursor(next)}, err
+}
+
+// Take is like Page, but reads on until it has n records or the end. n is at least 1.
+func (q Query[T]) Take(ctx context.Context, cursor Cursor, n int) (Page[T], error) {
+	records, next, err := box.Open(q).Take(ctx, string(cursor), n)
+	return Page[T]{records, Cursor(next)}, err
+}
+
+// First returns the first match, or [ErrNotFound].
+func (q Query[T]) First(ctx context.Context) (Record[T], error) { return box.Open(q).First(ctx) }
+
+// Items yields every match, a page at a time. For an item that does not decode it yields
+// a [*DecodeError] and goes on; after any other error it ends.
+func (q Query[T]) Items(ctx context.Context) iter.Seq2[Record[T], error] {
+	return box.Open(q).Items(ctx)
+}

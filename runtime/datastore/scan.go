@@ -1,0 +1,38 @@
+package datastore
+
+import (
+	"context"
+	"iter"
+)
+
+// Scan reads a whole table, in no particular order. Like a [Query], it is immutable.
+type Scan[T any] Query[T]
+
+// Filter is like [Query.Filter].
+func (s Scan[T]) Filter(conditions ...Condition[T]) Scan[T] {
+	return Scan[T](Query[T](s).Filter(conditions...))
+}
+
+// Project is like [Query.Project].
+func (s Scan[T]) Project(fields ...Field[T]) Scan[T] { return Scan[T](Query[T](s).Project(fields...)) }
+
+// PageSize is like [Query.PageSize].
+func (s Scan[T]) PageSize(n int) Scan[T] { return Scan[T](Query[T](s).PageSize(n)) }
+
+// Page is like [Query.Page].
+func (s Scan[T]) Page(ctx context.Context, cursor Cursor) (Page[T], error) {
+	return Query[T](s).Page(ctx, cursor)
+}
+
+// Take is like [Query.Take].
+func (s Scan[T]) Take(ctx context.Context, cursor Cursor, n int) (Page[T], error) {
+	return Query[T](s).Take(ctx, cursor, n)
+}
+
+// First is like [Query.First].
+func (s Scan[T]) First(ctx context.Context) (Record[T], error) { return Query[T](s).First(ctx) }
+
+// Items is like [Query.Items].
+func (s Scan[T]) Items(ctx context.Context) iter.Seq2[Record[T], error] {
+	return Query[T](s).Items(ctx)
+}

@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
+)
+
+// Operand is an application's value, or the reason why it cannot be sent.
+type Operand struct {
+	Value driver.Value
+	Err   error
+}
+
+// Condition is a test in the form that drivers take, or the first fault in building it.
+// What is always true or always false is folded away, so no driver meets an empty And or Or.
+type Condition struct {
+	node        driver.Condition
+	made        bool // false for the zero value
+	never       bool
+	comparisons int // as the application wrote them, before folding
+	err         error
+}
+
+var (
+	always = Condition{made: true}
+	never  = Condition{made: true, never: true}
+)
+
+// Compare returns the test of one field. Between takes two operands; Exists, NotExists and IsNull none.
+func Compare(op driver.Operator, path driver.Path, operands ...Operand) Condition {
+	var given [2]Operand
+	copy(given[:], operands)
+	if err := cmp.Or(checkPath(path), given[0].Err, given[1].Err); err != nil {
+		return Condition{made: true, err: err}
+	}
+	if op == driver.Between && driver.Compare(given[0].Value, given[1].Value) > 0 {
+		return Condition{made: true, never: true, comparisons: 1}
+	}
+	return Condition{made: true, comparisons: 1, node: driver.Condition{Op: op, Path: path, Value: given[0].Value, High: given[1].Value}}
+}
+
+// Combine returns the And or the Or of n conditions.
+func Combine(op driver.Operator, n int, at func(int) Condition) Condition {
+	var terms []driver.Condition
+	comparisons, decided := 0, false
+	for i := range n {
+		c := at(i)
+		if err := c.check(); err != nil {
+			return Condition{made: true, err: err}
+		}
+		if comparisons += c.comparisons; comparisons > limit.Comparisons {
+			return Condition{made: true, err: Invalid("more than %d comparisons", limit.Comparisons)}
+		}
+		switch c.node.Op {
+		case 0:
+			decided = decided || c.never == (op == driver.And)
+		case op:
+			terms = append(terms, c.node.Terms...)
+		default:
+			terms = append(terms, c.node)
+		}
+	}
+	combined := Condition{made: true, comparisons: comparisons}
+	switch {
+	case decided:
+		combined.never = op == driver.And
+	case len(terms) == 0:
+		combined.never = op == driver.Or
+	case len(terms) == 1:
+		combined.node = terms[0]
+	default:
+		combined.node = driver.Condition{Op: op, Terms: terms}
+	}
+	return combined
+}
+
+// and returns the And of two conditions.
+func (c Condition) and(other Condition) Condition {
+	switch {
+	case other.isTrivial():
+		return c
+	case c.isTrivial():
+		return other
+	}
+	both := [2]Condition{c, other}
+	return Combine(driver.And, 2, func(i int) Condition { return both[i] })
+}
+
+func (c Condition) isTrivial() bool {
+	return c.made && !c.never && c.err == nil && c.comparisons == 0 && c.node.Op == 0
+}
+
+func (c Condition) check() error {
+	if !c.made {
+		return Invalid("a zero-value condition")
+	}
+	return c.err
+}

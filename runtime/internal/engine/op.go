@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
+)
+
+// Update is one change to a field, or the fault in building it.
+type Update struct {
+	update driver.Update
+	err    error
+}
+
+// NewUpdate returns u with the operand as its value.
+func NewUpdate(u driver.Update, operand Operand) Update {
+	u.Value = operand.Value
+	err := cmp.Or(checkPath(u.Path), operand.Err)
+	if err == nil && u.Value.Size() > eval.MaxItemSize {
+		err = Invalid("field %s: %w", u.Path, limit.ErrItemSize)
+	}
+	return Update{u, err}
+}
+
+// Op is a checked write, or the first fault in its arguments. It can be sent any number of times.
+type Op struct {
+	write driver.Write
+	// guarded says that the application gave a precondition, and conditional that one was If.
+	guarded, conditional bool
+	err                  error
+}
+
+// Key returns the key that the op writes.
+func (op *Op) Key() driver.Key { return op.write.Key }
+
+// Err returns the fault in the op's arguments.
+func (op *Op) Err() error {
+	if op.err == nil && op.write.Kind == 0 {
+		return Invalid("a zero-value operation")
+	}
+	return op.err
+}
+
+// PutOp returns the put of an encoded item.
+func (t *Table) PutOp(item Operand, g *Guard) Op {
+	if item.Err != nil {
+		return Op{err: item.Err}
+	}
+	fields := t.withoutIndexedNulls(item.Value)
+	key, _ := t.Schema.Of(fields)
+	_, err := t.CheckKey(Key{Operand{Value: key.Partition}, Operand{Value: key.Sort}})
+	if err == nil {
+		err = t.checkIndexes(key, fields.Field)
+	}
+	return t.op(driver.Write{Kind: driver.PutItem, Key: key, Item: fields}, g, err)
+}
+
+// DeleteOp returns the delete of a key.
+func (t *Table) DeleteOp(k Key, g *Guard) Op {
+	key, err := t.CheckKey(k)
+	return t.op(driver.Write{Kind: driver.DeleteItem, Key: key}, g, err)
+}
+
+// UpdateOp returns the update of a key.
+func (t *Table) UpdateOp(k Key, updates []Update, g *Guard) Op {
+	if g.guard.NotExists {
+		g.Refuse(Invalid("IfNotExists on an update, which never creates an item"))
+	}
+	key, keyErr := t.CheckKey(k)
+	checked, err := checkUpdates(updates)
+	op := t.op(driver.Write{Kind: driver.UpdateItem, Key: key, Updates: checked}, g, cmp.Or(keyErr, err))
+	op.write.Guard.Exists = true
+	if op.err == nil {
+		op.err = t.checkIndexes(key, func(name string) driver.Value {
+			for _, u := range checked {
+				if u.Path[0] == name && len(u.Path) == 1 {
+					return u.Value
+				}
+			}
+			return driver.Value{}
+		})
+	}
+	return op
+}
+
+func checkUpdates(updates []Update) ([]driver.Update, error) {
+	if len(updates) < 1 || len(updates) > limit.Updates {
+		return nil, Invalid("an update takes 1 to %d operations, not %d", limit.Updates, len(updates))
+	}
+	checked := make([]driver.Update, len(updates))
+	for i, u := range updates {
+		if u.err != nil {
+			return nil, u.err
+		}
+		if u.update.Kind == 0 {
+			return nil, Invalid("a zero-value update")
+		}
+		for _, earlier := range checked[:i] {
+			if overlap(earlier.Path, u.update.Path) {
+				return nil, Invalid("the updates of %s and %s overlap", earlier.Path, u.update.Path)
+			}
+		}
+		checked[i] = u.update
+	}
+	return checked, nil
+}
+
+func (t *Table) op(w driver.Write, g *Guard, err error) Op {
+	if err == nil {
+		w.Guard, err = g.build(t, w.Key)
+	}
+	return Op{write: w, guarded: !g.guard.IsZero(), conditional: g.condition.made, err: err}
+}
+
+// explain returns a driver's refusal in the application's terms: if it gave no
+// precondition, an update's guard can only have missed the item.
+func (op *Op) explain(err error) error {
+	if op.write.Kind == driver.UpdateItem && !op.guarded && errors.Is(err, driver.ErrConditionFailed) {
+		return driver.ErrNotFound
+	}
+	return err
+}
+
+// size returns what a write sends, by DynamoDB's measure.
+func size(w *driver.Write) int {
+	if w.Kind == driver.PutItem {
+		return eval.ItemSize(w.Item)
+	}
+	n := w.Key.Partition.Size() + w.Key.Sort.Size()
+	for _, u := range w.Updates {
+		n += u.Value.Size()
+	}
+	return n
+}

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+)
+
+// Query describes a query or a scan. It is immutable, and keeps the first fault in its
+// arguments for the call that runs it.
+type Query struct {
+	table      *Table
+	index      *driver.Index
+	partition  driver.Value
+	keyRange   driver.Condition
+	filter     Condition
+	descending bool
+	projected  bool
+	fields     []driver.Path
+	pageSize   int
+	err        error
+}
+
+// Scan returns the scan of the table.
+func (t *Table) Scan() Query { return Query{table: t, filter: t.scope()} }
+
+// Query returns the query of one partition: of the named index, or of the table for "".
+func (t *Table) Query(index string, partition Operand) Query {
+	q := t.Scan()
+	if i := slices.IndexFunc(t.Schema.Indexes, func(i driver.Index) bool { return i.Name == index }); i >= 0 {
+		q.index = &t.Schema.Indexes[i]
+	}
+	q.partition, q.err = partition.Value, checkKeyPart(q.keys().Partition, partition)
+	return q
+}
+
+// keys returns the fields that partition and sort the query.
+func (q *Query) keys() driver.Keys {
+	if q.index != nil {
+		return q.index.Keys
+	}
+	return q.table.Schema.Keys
+}
+
+// keyFields returns the distinct key fields of the index and the table.
+func (q *Query) keyFields() []driver.KeyField {
+	fields := q.keys().Fields()
+	for _, field := range q.table.Schema.Fields() {
+		if !slices.Contains(fields, field) {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// Filter adds a condition.
+func (q Query) Filter(c Condition) Query {
+	q.filter = q.filter.and(c)
+	return q
+}
+
+// Project adds fields to the projection.
+func (q Query) Project(paths []driver.Path) Query {
+	for _, path := range paths {
+		q.err = cmp.Or(q.err, checkPath(path))
+	}
+	q.projected, q.fields = true, slices.Concat(q.fields, paths)
+	return q
+}
+
+// Descending reverses the order.
+func (q Query) Descending() Query {
+	q.descending = true
+	return q
+}
+
+// PageSize sets the most records in a page.
+func (q Query) PageSize(n int) Query {
+	if q.pageSize = n; n < 0 {
+		q.err = cmp.Or(q.err, Invalid("the page size is negative"))
+	}
+	return q
+}
+
+// plan returns the request for a page, and what the decoder is to keep of each item.
+func (q *Query) plan(cursor string) (*driver.Query, Projection, error) {
+	if q.table == nil {
+		return nil, nil, Invalid("a zero-value query")
+	}
+	if err := cmp.Or(q.table.err, q.err, q.filter.check()); err != nil {
+		return nil, nil, err
+	}
+	after, err := q.position(cursor)
+	request := &driver.Query{
+		Index: q.index, Partition: q.partition, Range: q.keyRange, Filter: q.filter.node,
+		Descending: q.descending, After: after, Limit: q.pageSize,
+	}
+	if !q.projected {
+		return request, nil, err
+	}
+	only := Projection{}
+	for _, path := range q.fields {
+		only.add(path)
+	}
+	for _, field := range q.keyFields() {
+		only[field.Name] = nil
+	}
+	if q.table.Discriminator != "" {
+		only[q.table.Discriminator] = nil
+	}
+	// Stores disagree on projecting below an absent or null parent, so they get whole
+	// top-level fields, and the decoder trims them.
+	request.Fields = slices.Sorted(maps.Keys(only))
+	return request, only, err
+}
+
+func (q *Query) wrap(method string, err error) error {
+	if q.table == nil {
+		return err
+	}
+	return q.table.Wrap(method, err)
+}

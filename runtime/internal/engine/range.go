@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"cmp"
+	"unicode/utf8"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
+)
+
+// Ranged is a reading, and the encoder of bounds on its sort field.
+type Ranged[R, S any] struct {
+	Reading Reading[R]
+	Encode  func(S) Operand
+}
+
+// Within returns the reading of one range.
+func (r Ranged[R, S]) Within(op driver.Operator, bounds ...S) Reading[R] {
+	if r.Encode == nil {
+		return r.Reading // It is zero, which running it reports.
+	}
+	var operands [2]Operand
+	for i, bound := range bounds {
+		operands[i] = r.Encode(bound)
+	}
+	return r.Reading.With(r.Reading.within(op, operands[:]))
+}
+
+// within restricts the sort field. An application's bounds may be empty or too long to be
+// keys, which stores refuse, so it finds the range of legal bounds that selects the same keys.
+func (q Query) within(op driver.Operator, operands []Operand) Query {
+	c := Compare(op, driver.Path{q.keys().Sort.Name}, operands...)
+	q.err = cmp.Or(q.err, c.err)
+	rest := always
+	if q.keyRange = c.node; c.node.Value.Kind() == driver.String {
+		q.keyRange, rest = legalRange(c.node)
+	}
+	if c.never {
+		rest = never
+	}
+	return q.Filter(rest)
+}
+
+// legalRange returns a range, and a filter for what no range can say.
+func legalRange(r driver.Condition) (driver.Condition, Condition) {
+	if r.Op == driver.Between && r.Value.Text() == "" {
+		r = driver.Condition{Op: driver.Le, Path: r.Path, Value: r.High}
+	}
+	if r.Value.Text() == "" {
+		if r.Op == driver.Gt || r.Op == driver.Ge || r.Op == driver.StartsWith {
+			return driver.Condition{}, always
+		}
+		return driver.Condition{}, never
+	}
+	r.High, _ = greatestKeyUpTo(r.High)
+	key, tooLong := greatestKeyUpTo(r.Value)
+	if !tooLong {
+		return r, always
+	}
+	switch r.Value = key; r.Op {
+	case driver.Lt, driver.Le:
+		r.Op = driver.Le
+	case driver.Gt, driver.Ge:
+		r.Op = driver.Gt
+	case driver.Between:
+		return r, Condition{made: true, node: driver.Condition{Op: driver.Ne, Path: r.Path, Value: key}}
+	default:
+		return driver.Condition{}, never
+	}
+	return r, always
+}
+
+// greatestKeyUpTo returns the greatest string of a key's length that is not above bound.
+func greatestKeyUpTo(bound driver.Value) (key driver.Value, tooLong bool) {
+	text := bound.Text()
+	if len(text) <= limit.KeySize {
+		return bound, false
+	}
+	end := limit.KeySize
+	for !utf8.RuneStart(text[end]) {
+		end--
+	}
+	// The character that was cut is longer than the room left, so all that fit there sort below it.
+	greatest := [utf8.UTFMax]string{"", "\u007f", "\u07ff", "\uffff"}
+	return driver.StringValue(text[:end] + greatest[limit.KeySize-end]), true
+}

@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+)
+
+const (
+	// A transient failure, such as throttling, is tried this often in all.
+	maxAttempts    = 8
+	transientPause = 20 * time.Millisecond
+	// A lost race is tried for a time instead, since each loss is another writer's progress.
+	raceTime  = 30 * time.Second
+	racePause = 2 * time.Millisecond
+	maxPause  = time.Second
+)
+
+// backoff paces the attempts of one call. The zero value is ready for use.
+type backoff struct {
+	failures, races int
+	firstRace       time.Time
+}
+
+// wait pauses and returns nil if the call that failed with err should be made again.
+// Otherwise it returns the error to report.
+func (b *backoff) wait(ctx context.Context, err error) error {
+	switch {
+	case outcomeUnknown(err):
+		return err
+	case errors.Is(err, driver.ErrContended):
+		if b.races++; b.races == 1 {
+			b.firstRace = time.Now()
+		} else if time.Since(b.firstRace) >= raceTime {
+			return fmt.Errorf("gave up after %v: %w", raceTime, err)
+		}
+		return pause(ctx, racePause, b.races, err)
+	case driver.IsTransient(err):
+		return b.afterFailure(ctx, err)
+	default:
+		return err
+	}
+}
+
+func (b *backoff) afterFailure(ctx context.Context, err error) error {
+	if b.failures++; b.failures == maxAttempts {
+		return fmt.Errorf("gave up after %d attempts: %w", maxAttempts, err)
+	}
+	return pause(ctx, transientPause, b.failures, err)
+}
+
+// pause sleeps for a random part of a span that doubles with each attempt.
+func pause(ctx context.Context, first time.Duration, attempt int, cause error) error {
+	timer := time.NewTimer(rand.N(min(first<<min(attempt-1, 16), maxPause)))
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("%w, after: %w", ctx.Err(), cause)
+	}
+}
+
+// call makes a request until it succeeds, fails for good, or has used its attempts or its time.
+func (t *Table) call(ctx context.Context, request func(driver.Table) error) error {
+	if t.err != nil {
+		return t.err
+	}
+	var b backoff
+	for {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		err := request(t.store())
+		if err == nil {
+			return nil
+		}
+		if err = b.wait(ctx, err); err != nil {
+			return err
+		}
+	}
+}
+
+// Contend calls try for as long as it loses a race, within the time for that. It returns
+// try's own error untouched, whatever that wraps.
+func (t *Table) Contend(ctx context.Context, method string, try func() (lost bool, err error)) error {
+	var b backoff
+	for {
+		lost, err := try()
+		if !lost {
+			return err
+		}
+		if err := b.wait(ctx, driver.ErrContended); err != nil {
+			return t.Wrap(method, err)
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+)
+
+// Write applies one op and returns the item's new revision. It never applies it twice.
+func (t *Table) Write(ctx context.Context, op Op) (Revision, error) {
+	if err := op.Err(); err != nil {
+		return Revision{}, err
+	}
+	op.write.Stamp = newStamp()
+	token, err := t.send(ctx, &op.write)
+	if outcomeUnknown(err) {
+		token, err = t.settle(ctx, &op.write, err)
+	}
+	if err != nil {
+		return Revision{}, op.explain(err)
+	}
+	return NewRevision(op.write.Key, token), nil
+}
+
+func (t *Table) send(ctx context.Context, w *driver.Write) (token string, err error) {
+	err = t.call(ctx, func(s driver.Table) (err error) {
+		token, err = s.Write(ctx, w)
+		return err
+	})
+	return token, err
+}
+
+// settle finds out what became of a write whose reply was lost, or returns lost.
+//
+// The write may still be on its way, so not finding it proves nothing. It is sent again
+// only under a guard on a revision, which at most one of the two can pass. A refusal of
+// the second may then be the first one's doing, and is never reported as a refusal.
+func (t *Table) settle(ctx context.Context, w *driver.Write, lost error) (string, error) {
+	const maxResends = 3
+	for resends, err := 0, lost; ; resends++ {
+		stored, readErr := t.readBack(ctx, []driver.Write{*w})
+		item := stored[w.Key]
+		switch {
+		case readErr != nil:
+			return "", lost
+		case landed(w, item):
+			return item.Revision, nil
+		case w.Guard.Revision == "" || w.Guard.Revision != item.Revision || !outcomeUnknown(err) || resends == maxResends:
+			return "", lost
+		}
+		var token string
+		if token, err = t.send(ctx, w); err == nil {
+			return token, nil
+		}
+	}
+}
+
+// landed reports whether the stored item shows that a write took effect.
+func landed(w *driver.Write, stored driver.Item) bool {
+	if w.Kind == driver.DeleteItem {
+		return !w.Guard.Exists && stored.Fields.Kind() == driver.Absent
+	}
+	return stored.Stamp == w.Stamp
+}
+
+// readBack returns the items that the writes' keys hold now.
+func (t *Table) readBack(ctx context.Context, writes []driver.Write) (map[driver.Key]driver.Item, error) {
+	keys := make([]driver.Key, len(writes))
+	for i := range writes {
+		keys[i] = writes[i].Key
+	}
+	found, _, err := getAll(ctx, t, keys, func(r driver.Reader, _ Projection) (driver.Item, error) { return driver.ReadItem(r) })
+	stored := make(map[driver.Key]driver.Item, len(found.records))
+	for _, item := range found.records {
+		key, _ := t.Schema.Of(item.Fields)
+		stored[key] = item
+	}
+	return stored, err
+}
+
+func newStamp() string {
+	var random [16]byte
+	var digits [32]byte
+	_, _ = rand.Read(random[:]) // It never fails.
+	hex.Encode(digits[:], random[:])
+	return string(digits[:])
+}

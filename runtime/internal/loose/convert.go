@@ -1,0 +1,133 @@
+// Package loose holds the values that no schema describes: undeclared fields, and the
+// elements of an array without items.
+package loose
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
+)
+
+// Opaque is a value that only one store has.
+type Opaque struct{ v driver.Value }
+
+// Equal reports whether both are the same value of the same store.
+func (o Opaque) Equal(other Opaque) bool { return o == other }
+
+// String names the store, and shows nothing of the value.
+func (o Opaque) String() string {
+	store, _, _ := o.v.Opaque()
+	return "<a value that only " + store + " has>"
+}
+
+// MarshalJSON fails, since any JSON would be read back as something else.
+func (o Opaque) MarshalJSON() ([]byte, error) { return nil, fmt.Errorf("%s has no JSON form", o) }
+
+// ToGo returns v as encoding/json would decode it with UseNumber, or as an Opaque.
+func ToGo(v driver.Value) any {
+	switch v.Kind() {
+	case driver.Bool:
+		return v == driver.BoolValue(true)
+	case driver.Number:
+		return json.Number(v.Text())
+	case driver.String:
+		return v.Text()
+	case driver.Array:
+		elements := []any{}
+		for _, element := range v.All() {
+			elements = append(elements, ToGo(element))
+		}
+		return elements
+	case driver.Object:
+		members := map[string]any{}
+		for name, member := range v.All() {
+			members[name] = ToGo(member)
+		}
+		return members
+	case driver.Opaque:
+		return Opaque{v}
+	default:
+		return nil
+	}
+}
+
+// FromGo is the reverse of ToGo. It takes a value of any other type as encoding/json would write it.
+func FromGo(v any) (driver.Value, error) { return fromGo(v, 0) }
+
+func fromGo(v any, depth int) (driver.Value, error) {
+	switch v := v.(type) {
+	case nil:
+		return driver.NullValue(), nil
+	case bool:
+		return driver.BoolValue(v), nil
+	case string:
+		return driver.StringValue(v), limit.Text(v)
+	case int:
+		return driver.IntValue(int64(v)), nil
+	case int64:
+		return driver.IntValue(v), nil
+	case float64:
+		return limit.Float(v)
+	case json.Number:
+		n, ok := driver.ParseNumber(string(v))
+		if !ok {
+			return n, errors.New("json.Number is not a number within range")
+		}
+		return n, limit.Number(n)
+	case Opaque:
+		if v == (Opaque{}) {
+			return v.v, errors.New("the zero Opaque is not a value")
+		}
+		return v.v, nil
+	case []any:
+		return container(driver.Array, len(v), depth, func(i int) (string, any) { return "", v[i] })
+	case map[string]any:
+		names := slices.Sorted(maps.Keys(v))
+		return container(driver.Object, len(v), depth, func(i int) (string, any) { return names[i], v[names[i]] })
+	default:
+		return throughJSON(v, depth)
+	}
+}
+
+func container(kind driver.Kind, length, depth int, at func(int) (string, any)) (driver.Value, error) {
+	if depth == limit.Depth { // A map that holds itself ends here too.
+		return driver.Value{}, limit.ErrDepth
+	}
+	var b driver.Builder
+	for i := range length {
+		name, member := at(i)
+		v, err := fromGo(member, depth+1)
+		if err == nil {
+			err = limit.Text(name)
+		}
+		if err != nil {
+			return driver.Value{}, err
+		}
+		b.Add(name, v)
+	}
+	return b.Finish(kind), nil
+}
+
+func throughJSON(v any, depth int) (driver.Value, error) {
+	text, err := json.Marshal(v)
+	if err != nil { // Its message may quote the value.
+		return driver.Value{}, fmt.Errorf("this %T has no JSON form", v)
+	}
+	// encoding/json writes this escape for invalid UTF-8 alone: a real U+FFFD stays as it is.
+	if bytes.Contains(bytes.ReplaceAll(text, []byte(`\\`), nil), []byte(`\ufffd`)) {
+		return driver.Value{}, limit.ErrUTF8
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	var plain any
+	if decoder.Decode(&plain) != nil {
+		return driver.Value{}, limit.ErrDepth // Nothing else keeps Marshal's output from being read.
+	}
+	return fromGo(plain, depth)
+}

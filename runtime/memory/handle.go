@@ -1,0 +1,68 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+)
+
+// handle is a table as one schema sees it. It implements [driver.Table] and [driver.Expirer].
+type handle struct {
+	store  *Driver
+	schema driver.Schema
+	// open creates the table and its indexes on first use.
+	open func() (*table, error)
+}
+
+func newHandle(d *Driver, schema driver.Schema) *handle {
+	h := &handle{store: d, schema: schema}
+	h.open = sync.OnceValues(func() (*table, error) {
+		t := d.create(schema)
+		if t.keys != schema.Keys {
+			return nil, errors.New(h.otherKeys(t))
+		}
+		t.addIndexes(schema.Indexes)
+		return t, nil
+	})
+	return h
+}
+
+func (h *handle) Limits() driver.Limits { return driver.Limits{} }
+
+func (h *handle) Provision(context.Context) error {
+	_, err := h.open()
+	return err
+}
+
+func (h *handle) Verify(context.Context) (differences []string, err error) {
+	t := h.store.find(h.schema.Name)
+	if t == nil {
+		return []string{fmt.Sprintf("table %q does not exist", h.schema.Name)}, nil
+	}
+	if t.keys != h.schema.Keys {
+		differences = append(differences, h.otherKeys(t))
+	}
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	for _, index := range h.schema.Indexes {
+		if t.indexes[index] == nil {
+			differences = append(differences, fmt.Sprintf("table %q has no index %q on %s", h.schema.Name, index.Name, describe(index.Keys)))
+		}
+	}
+	return differences, nil
+}
+
+func (h *handle) otherKeys(t *table) string {
+	return fmt.Sprintf("table %q has the keys %s, but the blueprint has %s", h.schema.Name, describe(t.keys), describe(h.schema.Keys))
+}
+
+func describe(keys driver.Keys) string {
+	text := fmt.Sprintf("%q (%v)", keys.Partition.Name, keys.Partition.Kind)
+	if keys.Sort.Kind != driver.Absent {
+		text += fmt.Sprintf(" and %q (%v)", keys.Sort.Name, keys.Sort.Kind)
+	}
+	return text
+}

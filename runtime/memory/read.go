@@ -1,0 +1,85 @@
+package memory
+
+import (
+	"context"
+	"sync"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
+)
+
+// pageWork is the most items that one page examines, which bounds its time under the lock.
+const pageWork = 1000
+
+var readers = sync.Pool{New: func() any { return new(driver.ItemReader) }}
+
+func deliver(read func(driver.Reader) error, items ...driver.Item) error {
+	r := readers.Get().(*driver.ItemReader)
+	defer readers.Put(r)
+	for _, item := range items {
+		r.Reset(item)
+		if err := read(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *handle) Get(_ context.Context, key driver.Key, read func(driver.Reader) error) error {
+	t, err := h.open()
+	if err != nil {
+		return err
+	}
+	t.mu.RLock()
+	item := t.get(key)
+	t.mu.RUnlock()
+	if item.Fields.Kind() == driver.Absent {
+		return driver.ErrNotFound
+	}
+	return deliver(read, item)
+}
+
+func (h *handle) BatchGet(_ context.Context, keys []driver.Key, read func(driver.Reader) error) ([]int, error) {
+	t, err := h.open()
+	if err != nil {
+		return nil, err
+	}
+	items := make([]driver.Item, 0, len(keys))
+	t.mu.RLock()
+	for _, key := range keys {
+		if item := t.get(key); item.Fields.Kind() != driver.Absent {
+			items = append(items, item)
+		}
+	}
+	t.mu.RUnlock()
+	return nil, deliver(read, items...)
+}
+
+func (h *handle) Query(_ context.Context, q *driver.Query, read func(driver.Reader) error) (driver.Value, error) {
+	t, err := h.open()
+	if err != nil {
+		return driver.Value{}, err
+	}
+	limit, work := q.Limit, pageWork
+	if c := &h.store.controls; c.shortPages.Load() {
+		// The first page has no position yet that an empty one could return.
+		if limit, work = 1, 1; q.After.Kind() != driver.Absent && c.pages.Add(1)%2 == 1 {
+			return q.After, nil
+		}
+	}
+	items := make([]driver.Item, 0, min(limit, pageWork))
+	var last, next driver.Value
+	t.mu.RLock()
+	t.walk(q, func(item driver.Item) bool {
+		if work--; work < 0 || limit > 0 && len(items) == limit {
+			next = last
+			return false
+		}
+		if last = item.Fields; eval.Matches(q.Filter, last) {
+			items = append(items, item)
+		}
+		return true
+	})
+	t.mu.RUnlock()
+	return next, deliver(read, items...)
+}

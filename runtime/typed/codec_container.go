@@ -1,0 +1,112 @@
+package typed
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
+)
+
+// ObjectCodec returns the codec of a struct, from the functions that write and read its fields.
+func ObjectCodec[V any](encode func(*Writer, V), decode func(*Reader) V) Codec[V] {
+	return Codec[V]{
+		encode: func(w *Writer, v V) {
+			w.begin(driver.Object)
+			encode(w, v)
+			w.end(driver.Object)
+		},
+		decode: func(r *Reader) (v V) {
+			if r.begin(driver.Object) {
+				v = decode(r)
+				r.end()
+			}
+			return v
+		},
+	}
+}
+
+// ArrayCodec returns the codec of a slice. A nil one is written as an empty array.
+func ArrayCodec[E any](element Codec[E]) Codec[[]E] {
+	return Codec[[]E]{
+		encode: func(w *Writer, elements []E) {
+			if elements != nil {
+				w.made++
+			}
+			w.begin(driver.Array)
+			for i, e := range elements {
+				if w.hasGivenUp() {
+					break
+				}
+				w.innermost().index = i
+				element.encode(w, e)
+			}
+			w.end(driver.Array)
+		},
+		decode: func(r *Reader) []E {
+			elements := []E{}
+			if !r.begin(driver.Array) {
+				return nil
+			}
+			for r.Next() {
+				if len(elements) == 0 {
+					elements = make([]E, 0, 4) // Growing from one would allocate thrice for a short list.
+				}
+				r.open[len(r.open)-1].index = len(elements)
+				elements = append(elements, element.decode(r))
+			}
+			r.end()
+			// Without spare room, appending to a copy of the item cannot write into the original.
+			return slices.Clip(elements)
+		},
+	}
+}
+
+// NullableCodec returns the codec of an array's element that may be null. An array has no
+// gaps, so an absent element is written as null.
+func NullableCodec[V any](value Codec[V]) Codec[datastore.Opt[V]] {
+	return Codec[datastore.Opt[V]]{
+		encode: func(w *Writer, o datastore.Opt[V]) {
+			if v, ok := o.Get(); ok {
+				value.encode(w, v)
+			} else {
+				w.add(driver.NullValue())
+			}
+		},
+		decode: value.DecodeOpt,
+	}
+}
+
+// MapCodec returns the codec of a map. A nil one is written as an empty object.
+func MapCodec[V any](value Codec[V]) Codec[map[string]V] {
+	encode := func(w *Writer, m map[string]V) {
+		if m != nil {
+			w.made++
+		}
+		for _, key := range slices.Sorted(maps.Keys(m)) {
+			w.field(key)
+			if err := limit.Text(key); err != nil {
+				w.fail(err)
+			}
+			value.encode(w, m[key])
+		}
+	}
+	return ObjectCodec(encode, func(r *Reader) map[string]V {
+		m := map[string]V{}
+		for r.Next() {
+			m[strings.Clone(r.Name())] = value.decode(r)
+		}
+		return m
+	})
+}
+
+// EncodePointer writes the entity that a union's item points to.
+func EncodePointer[E any](w *Writer, entity *E, encode func(*Writer, E)) {
+	if entity == nil {
+		w.RefuseEntity()
+		return
+	}
+	encode(w, *entity)
+}

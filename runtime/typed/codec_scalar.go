@@ -1,0 +1,117 @@
+package typed
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/loose"
+)
+
+// The codecs of the plain types. AnyCodec is for the elements of an array without items,
+// whose values are those of [datastore.Extra].
+var (
+	StringCodec  = Codec[string]{encodeString, decodeString}
+	Float64Codec = Codec[float64]{encodeFloat64, decodeFloat64}
+	Int64Codec   = Codec[int64]{encodeInt64, decodeInt64}
+	BoolCodec    = Codec[bool]{encodeBool, decodeBool}
+	AnyCodec     = Codec[any]{encodeAny, decodeAny}
+)
+
+// EnumCodec returns the codec of a string type with a set of values. Others are read and
+// written too, and only fail Validate.
+func EnumCodec[E ~string](values ...E) Codec[E] {
+	outside := fmt.Errorf("it is not one of %q", values)
+	return Codec[E]{
+		encode: func(w *Writer, v E) {
+			if w.validating && !slices.Contains(values, v) {
+				w.reject(outside)
+			}
+			encodeString(w, string(v))
+		},
+		decode: func(r *Reader) E { return E(decodeString(r)) },
+	}
+}
+
+// UnknownEntityCodec returns the codec of an unknown entity's discriminator. It refuses
+// the known ones, since an item of those must have that entity's fields.
+func UnknownEntityCodec(known ...string) Codec[string] {
+	errKnown := errors.New("it names a declared entity, so use that entity's type")
+	return Codec[string]{
+		encode: func(w *Writer, v string) {
+			if slices.Contains(known, v) {
+				w.fail(errKnown)
+			}
+			w.reject(fmt.Errorf("it is not one of %q", known))
+			encodeString(w, v)
+		},
+		decode: decodeString,
+	}
+}
+
+func encodeString(w *Writer, v string)   { w.addChecked(driver.StringValue(v), limit.Text(v)) }
+func encodeFloat64(w *Writer, v float64) { w.addChecked(limit.Float(v)) }
+func encodeInt64(w *Writer, v int64)     { w.add(driver.IntValue(v)) }
+func encodeBool(w *Writer, v bool)       { w.add(driver.BoolValue(v)) }
+func encodeAny(w *Writer, v any)         { w.addLoose(loose.FromGo(v)) }
+
+func decodeString(r *Reader) string {
+	r.is(driver.String)
+	return r.value.Text()
+}
+
+func decodeBool(r *Reader) bool { return r.is(driver.Bool) && r.value.Text() == "true" }
+
+func decodeAny(r *Reader) any { return loose.ToGo(owned(r.whole())) }
+
+func decodeInt64(r *Reader) int64 {
+	if !r.is(driver.Number) {
+		return 0
+	}
+	text := r.value.Text()
+	if n, ok := shortInteger(text); ok {
+		return n
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		r.fail("the number is not an integer within the range of int64")
+	}
+	return n
+}
+
+func decodeFloat64(r *Reader) float64 {
+	if !r.is(driver.Number) {
+		return 0
+	}
+	text := r.value.Text()
+	if n, ok := shortInteger(text); ok {
+		return float64(n)
+	}
+	f, err := strconv.ParseFloat(text, 64)
+	// A fraction may be rounded, but an integer is often an id or money.
+	changed := !strings.Contains(text, ".") && text != strconv.FormatFloat(f, 'f', -1, 64) && text != strconv.FormatFloat(f, 'f', 0, 64)
+	if err != nil || changed {
+		r.fail("a float64 cannot hold the number exactly")
+	}
+	return f
+}
+
+// shortInteger reads the usual number: one without sign or fraction that a float64 holds exactly.
+func shortInteger(text string) (n int64, ok bool) {
+	const exactDigits = 15
+	if len(text) > exactDigits {
+		return 0, false
+	}
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = n*10 + int64(digit)
+	}
+	return n, true
+}

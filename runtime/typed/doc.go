@@ -1,0 +1,8 @@
+// Package typed is what generated code is made of: repositories, field paths and codecs.
+// Applications call the methods of these types through a generated package, and have no
+// need to import this one.
+package typed
+
+// GeneratedCodeNeedsRuntimeVersion1 is named by each generated package. A later generator
+// names a later constant, so that a runtime too old for its code fails to compile there.
+const GeneratedCodeNeedsRuntimeVersion1 = true

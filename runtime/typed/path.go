@@ -1,0 +1,94 @@
+package typed
+
+import (
+	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+)
+
+// Place is where a field stands in its item.
+type Place struct {
+	path driver.Path
+	// unsure says that the schema lets the parent be absent or null.
+	unsure bool
+}
+
+// At returns the place of a field that is top-level, or below required objects only.
+func At(names ...string) Place { return Place{path: names} }
+
+// BelowOptional returns the place of a field below an object that may be absent or null.
+func BelowOptional(names ...string) Place { return Place{names, true} }
+
+// binder is the pointer to a field path F of values V.
+type binder[F, V any] interface {
+	*F
+	bind(place Place, projected driver.Path, codec Codec[V])
+}
+
+// Field returns a field path of the type F.
+func Field[F, V any, P binder[F, V]](place Place, codec Codec[V]) (field F) {
+	P(&field).bind(place, place.path, codec)
+	return field
+}
+
+// ListField returns a field path of a List type.
+func ListField[F, V, E any, P interface {
+	binder[F, V]
+	bindElement(Codec[E])
+}](place Place, codec Codec[V], element Codec[E]) F {
+	field := Field[F, V, P](place, codec)
+	P(&field).bindElement(element)
+	return field
+}
+
+// MapField returns a field path of a Map type, whose At returns an Entry. If the schema
+// lets the map or a parent be absent or null, so it does each entry's parent.
+func MapField[F, Entry, V any, P interface {
+	binder[F, map[string]V]
+	bindEntry(func(key string) Entry)
+}, EntryP binder[Entry, V]](place Place, value Codec[V], presence Presence) F {
+	field := Field[F, map[string]V, P](place, MapCodec(value))
+	P(&field).bindEntry(func(key string) (entry Entry) {
+		path := append(place.path[:len(place.path):len(place.path)], key)
+		// A map cannot be marked as partial, so a projection of an entry takes all of it.
+		EntryP(&entry).bind(Place{path, place.unsure || presence != 0}, place.path, value)
+		return entry
+	})
+	return field
+}
+
+type projected[T any] = engine.Projected[T]
+
+// field is the root of every field path: one of an item T, holding a V.
+type field[T, V any] struct {
+	projected[T]
+	place Place
+	codec Codec[V]
+}
+
+func (f *field[T, V]) bind(place Place, projected driver.Path, codec Codec[V]) {
+	*f = field[T, V]{engine.ProjectAs[T](projected), place, codec}
+}
+
+// Exists holds if the field is stored, even as null.
+func (f field[T, V]) Exists() datastore.Condition[T] { return f.test(driver.Exists) }
+
+// NotExists holds if the field is absent.
+func (f field[T, V]) NotExists() datastore.Condition[T] { return f.test(driver.NotExists) }
+
+func (f field[T, V]) test(op driver.Operator, operands ...engine.Operand) datastore.Condition[T] {
+	return box.Seal[datastore.Condition[T]](engine.Compare(op, f.place.path, operands...))
+}
+
+func (f field[T, V]) operand(v V) engine.Operand { return f.codec.operand(f.place.path, v) }
+
+func (f field[T, V]) update(kind driver.UpdateKind, operand engine.Operand) datastore.Update[T] {
+	return box.Seal[datastore.Update[T]](engine.NewUpdate(driver.Update{Kind: kind, Path: f.place.path, Unsure: f.place.unsure}, operand))
+}
+
+func (f field[T, V]) set(v V) datastore.Update[T] { return f.update(driver.Set, f.operand(v)) }
+func (f field[T, V]) remove() datastore.Update[T] { return f.update(driver.Remove, engine.Operand{}) }
+func (f field[T, V]) setNull() datastore.Update[T] {
+	return f.update(driver.Set, engine.Operand{Value: driver.NullValue()})
+}

@@ -1,0 +1,46 @@
+package typed
+
+import (
+	"context"
+
+	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+)
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order.
+// The keys that it did not get to come back too, with [datastore.ErrUnprocessed]. An item
+// that does not decode is left out, and gives a [*datastore.DecodeError].
+func (r *operations[T, K, P]) BatchGetItems(ctx context.Context, keys []K) (records []datastore.Record[T], unprocessed []K, err error) {
+	encoded := make([]engine.Key, len(keys))
+	for i, key := range keys {
+		encoded[i] = r.key(key)
+	}
+	records, left, err := engine.BatchGet(ctx, r.table, encoded, r.decode)
+	for _, i := range left {
+		unprocessed = append(unprocessed, keys[i])
+	}
+	return records, unprocessed, r.table.Wrap("BatchGetItems", err)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically.
+// It returns those not known to have succeeded, with [datastore.ErrUnprocessed], and with
+// [datastore.ErrOutcomeUnknown] too if some of them may have.
+func (r *operations[T, K, P]) BatchWriteItems(ctx context.Context, batch datastore.Batch[T, K]) (unprocessed datastore.Batch[T, K], err error) {
+	var unguarded engine.Guard
+	ops := make([]engine.Op, 0, batch.Len())
+	for _, item := range batch.Puts {
+		ops = append(ops, r.table.PutOp(r.mapping.Item.operand(nil, item), &unguarded))
+	}
+	for _, key := range batch.Deletes {
+		ops = append(ops, r.table.DeleteOp(r.key(key), &unguarded))
+	}
+	left, err := r.table.BatchWrite(ctx, ops, len(batch.Puts))
+	for _, i := range left {
+		if i < len(batch.Puts) {
+			unprocessed.Puts = append(unprocessed.Puts, batch.Puts[i])
+		} else {
+			unprocessed.Deletes = append(unprocessed.Deletes, batch.Deletes[i-len(batch.Puts)])
+		}
+	}
+	return unprocessed, r.table.Wrap("BatchWriteItems", err)
+}

@@ -1,0 +1,69 @@
+package typed
+
+import (
+	"context"
+	"errors"
+
+	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+)
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did it starts again, for up to 30 seconds, so change may run
+// several times and should do nothing else. It returns the item as written.
+//
+// An error from change is returned as it is, and nothing is written. A missing item is
+// [datastore.ErrNotFound], and a changed key [datastore.ErrInvalidArgument].
+func (r *operations[T, K, P]) ModifyItem(ctx context.Context, key K, change func(*T) error) (T, datastore.Revision[T], error) {
+	var adapted func(*T, bool) error
+	if change != nil {
+		adapted = func(item *T, _ bool) error { return change(item) }
+	}
+	return r.modify(ctx, "ModifyItem", key, nil, adapted)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and
+// the schema's defaults.
+func (r *Repository[T, K, P]) UpsertItem(ctx context.Context, key K, change func(item *T, exists bool) error) (T, datastore.Revision[T], error) {
+	return r.modify(ctx, "UpsertItem", key, r.mapping.New, change)
+}
+
+func (r *operations[T, K, P]) modify(ctx context.Context, method string, k K, create func(K) T, change func(*T, bool) error) (T, datastore.Revision[T], error) {
+	var written datastore.Record[T]
+	key, err := r.table.CheckKey(r.key(k))
+	if change == nil {
+		err = engine.Invalid("the function is nil")
+	}
+	if err != nil {
+		return written.Item, written.Revision, r.table.Wrap(method, err)
+	}
+	err = r.table.Contend(ctx, method, func() (lost bool, err error) {
+		var guard engine.Guard
+		record, err := engine.Get(ctx, r.table, key, r.decode)
+		exists := err == nil
+		switch {
+		case exists:
+			guard.Unchanged(box.Open(record.Revision))
+		case create == nil || !errors.Is(err, datastore.ErrNotFound):
+			return false, r.table.Wrap(method, err)
+		case errors.Is(err, engine.ErrOtherEntity):
+			return false, r.table.Wrap(method, datastore.ErrConditionFailed)
+		default:
+			record.Item = create(k)
+			guard.NotExists()
+		}
+		if err := change(&record.Item, exists); err != nil {
+			return false, err
+		}
+		op := r.table.PutOp(r.mapping.Item.operand(nil, record.Item), &guard)
+		if op.Err() == nil && op.Key() != key {
+			return false, r.table.Wrap(method, engine.Invalid("the function changed the item's key"))
+		}
+		if record.Revision, err = r.write(ctx, method, op); err == nil {
+			written = record
+		}
+		return errors.Is(err, datastore.ErrConditionFailed), err
+	})
+	return written.Item, written.Revision, err
+}
