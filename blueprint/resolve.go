@@ -144,19 +144,20 @@ func (s *scope) access(n, ref *tree.Node) *tree.Node {
 	for i := 1; i < len(ref.Items) && !n.Unknown() && n.Kind != tree.None; i++ {
 		step, mend := ref.Items[i], ""
 		var next *tree.Node
-		if step.Kind == tree.String && n.Kind == tree.Map {
+		switch {
+		case step.Kind == tree.String && n.Kind == tree.Map:
 			if !s.spend(len(n.Entries)/keysPerNode, ref.Pos) {
 				return invalid(ref.Pos)
 			}
 			if next = n.Get(step.Text); next == nil {
 				mend = s.problems.Suggest(step.Text, n.Keys(), "add it to the value")
 			}
-		} else if step.Kind == tree.Number && n.Kind == tree.List {
+		case step.Kind == tree.Number && n.Kind == tree.List:
 			if index, err := strconv.Atoi(step.Text); err == nil && index < len(n.Items) {
 				next = n.Items[index]
 			}
 			mend = fmt.Sprintf("its length is %d", len(n.Items))
-		} else {
+		default:
 			mend = "it is " + n.Describe()
 		}
 		if next == nil {
