@@ -1,0 +1,203 @@
+package dynamodb
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+)
+
+// operation is one of DynamoDB's operations on items.
+type operation uint8
+
+const (
+	getItem operation = iota
+	query
+	scan
+	batchGetItem
+	putItem // This and those below write.
+	updateItem
+	deleteItem
+	batchWriteItem
+	transactWriteItems
+)
+
+// exchange is one request and its reply. For the length of the SDK's call it stands in for the
+// client's protocol, HTTP client and retryer, and hands on to each what is not its own business.
+type exchange struct {
+	smithyhttp.ClientProtocol
+	aws.Retryer
+	client dynamodb.HTTPClient
+
+	op      operation
+	request wire.Buffer
+	reply   bytes.Buffer // of the last attempt, be it a refusal or not
+	reader  wire.Reader
+
+	// doubt says that an earlier attempt may have been applied, and lastDoubt that the last one may.
+	doubt, lastDoubt bool
+}
+
+// maxPooled keeps the buffers of a rare huge batch out of the pool.
+const maxPooled = 4 << 20
+
+var exchanges = sync.Pool{New: func() any { return new(exchange) }}
+
+// newExchange starts a request's outermost object, which send closes. Call release when done.
+func newExchange(op operation) *exchange {
+	x := exchanges.Get().(*exchange)
+	x.op, x.doubt, x.lastDoubt = op, false, false
+	x.request = wire.Buffer{Bytes: append(x.request.Bytes[:0], '{')}
+	return x
+}
+
+func (x *exchange) release() {
+	x.ClientProtocol, x.Retryer, x.client = nil, nil, nil
+	x.reader.Reset(nil)
+	if cap(x.request.Bytes)+x.reply.Cap() <= maxPooled {
+		exchanges.Put(x)
+	}
+}
+
+// send runs the exchange and sets its reader on the reply. The error is classified for the runtime.
+func (t *table) send(ctx context.Context, x *exchange) error {
+	if x.request.Err != nil {
+		return x.request.Err
+	}
+	x.request.Raw("}")
+	x.reply.Reset()
+	err := t.invoke(ctx, x)
+	x.reader.Reset(x.reply.Bytes())
+	switch {
+	case err == nil:
+		return nil
+	case x.op >= putItem && (x.doubt || x.lastDoubt):
+		return outcomeUnknown(redact(err))
+	default:
+		return t.classify(ctx, err)
+	}
+}
+
+// invoke calls the SDK with the least input that passes its validation and picks the right endpoint.
+func (t *table) invoke(ctx context.Context, x *exchange) (err error) {
+	name, none := aws.String(t.schema.Name), map[string]types.AttributeValue{}
+	switch x.op {
+	case getItem:
+		_, err = t.client.GetItem(ctx, &dynamodb.GetItemInput{TableName: name, Key: none}, x.install)
+	case query:
+		_, err = t.client.Query(ctx, &dynamodb.QueryInput{TableName: name}, x.install)
+	case scan:
+		_, err = t.client.Scan(ctx, &dynamodb.ScanInput{TableName: name}, x.install)
+	case batchGetItem:
+		items := map[string]types.KeysAndAttributes{*name: {Keys: []map[string]types.AttributeValue{}}}
+		_, err = t.client.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{RequestItems: items}, x.install)
+	case putItem:
+		_, err = t.client.PutItem(ctx, &dynamodb.PutItemInput{TableName: name, Item: none}, x.install)
+	case updateItem:
+		_, err = t.client.UpdateItem(ctx, &dynamodb.UpdateItemInput{TableName: name, Key: none}, x.install)
+	case deleteItem:
+		_, err = t.client.DeleteItem(ctx, &dynamodb.DeleteItemInput{TableName: name, Key: none}, x.install)
+	case batchWriteItem:
+		items := map[string][]types.WriteRequest{*name: {}}
+		_, err = t.client.BatchWriteItem(ctx, &dynamodb.BatchWriteItemInput{RequestItems: items}, x.install)
+	case transactWriteItems:
+		items := []types.TransactWriteItem{{Put: &types.Put{TableName: name, Item: none}}}
+		_, err = t.client.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: items}, x.install)
+	}
+	return err
+}
+
+func (x *exchange) install(o *dynamodb.Options) {
+	x.ClientProtocol, o.Protocol = o.Protocol, x
+	if x.op >= putItem {
+		x.Retryer, o.Retryer = o.Retryer, x
+		x.client, o.HTTPClient = o.HTTPClient, x
+	}
+}
+
+// SerializeRequest puts the body that the driver wrote in place of the input's.
+func (x *exchange) SerializeRequest(_ context.Context, schema *smithy.OperationSchema, _ smithy.Serializable, req *smithyhttp.Request) error {
+	req.Method = http.MethodPost
+	if req.URL.Path == "" {
+		req.URL.Path = "/"
+	}
+	req.Header.Set("Content-Type", "application/x-amz-json-1.0")
+	req.Header.Set("X-Amz-Target", "DynamoDB_20120810."+schema.ID().Name)
+	// The SDK cuts the transport off from the stream before it returns, so the buffer can be used again.
+	withBody, err := req.SetStream(bytes.NewReader(x.request.Bytes))
+	if err == nil {
+		*req = *withBody
+	}
+	return err
+}
+
+// DeserializeResponse keeps the reply's body, and leaves the making of errors to the SDK.
+// Reading to the end is what makes the SDK check the checksum.
+func (x *exchange) DeserializeResponse(ctx context.Context, schema *smithy.OperationSchema, registry *smithy.TypeRegistry,
+	resp *smithyhttp.Response, out smithy.Deserializable,
+) error {
+	x.reply.Reset()
+	if _, err := x.reply.ReadFrom(resp.Body); err != nil {
+		return &smithy.DeserializationError{Err: err}
+	}
+	if resp.StatusCode == http.StatusOK {
+		return nil
+	}
+	refusal := *resp.Response
+	refusal.Body = io.NopCloser(bytes.NewReader(x.reply.Bytes()))
+	err := x.ClientProtocol.DeserializeResponse(ctx, schema, registry, &smithyhttp.Response{Response: &refusal}, out)
+	if err == nil {
+		return &smithy.DeserializationError{Err: errors.New("DynamoDB does not answer with this status")}
+	}
+	if errorCode(err) == "TransactionInProgressException" { // An earlier send with this token may yet land.
+		x.lastDoubt = true
+	}
+	return err
+}
+
+// Do sends one attempt of a write, and notes whether it can have been applied.
+func (x *exchange) Do(req *http.Request) (*http.Response, error) {
+	x.doubt = x.doubt || x.lastDoubt
+	resp, err := x.client.Do(req)
+	if err != nil {
+		x.lastDoubt = !neverSent(err)
+	} else {
+		x.lastDoubt = resp.StatusCode/100 != 4 || resp.StatusCode == http.StatusRequestTimeout
+	}
+	return resp, err
+}
+
+// neverSent reports whether a request failed for want of a connection.
+func neverSent(err error) bool {
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return op.Op == "dial" || op.Op == "proxyconnect"
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return untrusted
+}
+
+// IsErrorRetryable overrules the client's retryer where a write could be applied twice.
+// Every transaction carries a token.
+func (x *exchange) IsErrorRetryable(err error) bool {
+	return (!x.lastDoubt || x.op == transactWriteItems) && x.Retryer.IsErrorRetryable(err)
+}
+
+// GetAttemptToken keeps an adaptive retryer's rate limit working.
+func (x *exchange) GetAttemptToken(ctx context.Context) (func(error) error, error) {
+	if v2, ok := x.Retryer.(aws.RetryerV2); ok {
+		return v2.GetAttemptToken(ctx)
+	}
+	return x.GetInitialToken(), nil
+}

@@ -1,0 +1,133 @@
+// Package wire reads and writes DynamoDB's JSON, in which each value is wrapped in an
+// object that names its type. It goes straight between that text and the driver's
+// values, with no tree in between, because building one is most of what a read costs.
+package wire
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
+)
+
+// emptyName stands for the empty field name, which DynamoDB refuses. So that no two names
+// meet, a name that is already this one and any underscores is stored with one more.
+const emptyName = "_dsgen_empty"
+
+// StoredName returns the attribute's name under which a field is stored.
+func StoredName(name string) string {
+	switch {
+	case name == "":
+		return emptyName
+	case isEmptyNameForm(name):
+		return name + "_"
+	default:
+		return name
+	}
+}
+
+// fieldName undoes StoredName.
+func fieldName(stored string) string {
+	switch {
+	case stored == emptyName:
+		return ""
+	case isEmptyNameForm(stored):
+		return stored[:len(stored)-1]
+	default:
+		return stored
+	}
+}
+
+func isEmptyNameForm(name string) bool {
+	rest, ok := strings.CutPrefix(name, emptyName)
+	return ok && strings.Trim(rest, "_") == ""
+}
+
+// Buffer is a request's body. It puts in the commas, and keeps its first error.
+type Buffer struct {
+	Bytes []byte
+	// Err is ErrNotSupported once a value that only another store has was added.
+	Err error
+}
+
+// Raw appends JSON text as it is.
+func (b *Buffer) Raw(text string) { b.Bytes = append(b.Bytes, text...) }
+
+// Next starts a member or an element with JSON text, after a comma unless it is the first.
+func (b *Buffer) Next(text string) {
+	if last := b.Bytes[len(b.Bytes)-1]; last != '{' && last != '[' {
+		b.Bytes = append(b.Bytes, ',')
+	}
+	b.Raw(text)
+}
+
+// String appends a JSON string.
+func (b *Buffer) String(s string) { b.Bytes = jsonwire.AppendString(b.Bytes, s) }
+
+// Field appends one attribute of an item or a map.
+func (b *Buffer) Field(name string, v driver.Value) {
+	b.Next("")
+	b.String(StoredName(name))
+	b.Raw(":")
+	b.Value(v)
+}
+
+// Item appends an object as an item or a key, with the revision unless that is "".
+func (b *Buffer) Item(object driver.Value, revision string) {
+	b.Raw("{")
+	for name, v := range object.All() {
+		b.Field(name, v)
+	}
+	if revision != "" {
+		b.Field(driver.RevisionField, driver.StringValue(revision))
+	}
+	b.Raw("}")
+}
+
+// Key appends a key.
+func (b *Buffer) Key(fields driver.Keys, key driver.Key) {
+	b.Raw("{")
+	b.Field(fields.Partition.Name, key.Partition)
+	if fields.Sort.Kind != driver.Absent {
+		b.Field(fields.Sort.Name, key.Sort)
+	}
+	b.Raw("}")
+}
+
+// Value appends a value in its wrapper.
+func (b *Buffer) Value(v driver.Value) {
+	switch v.Kind() {
+	case driver.String:
+		b.Raw(`{"S":`)
+		b.String(v.Text())
+		b.Raw("}")
+	case driver.Number:
+		b.Raw(`{"N":"`)
+		b.Raw(v.Text())
+		b.Raw(`"}`)
+	case driver.Bool:
+		b.Raw(`{"BOOL":`)
+		b.Raw(v.Text())
+		b.Raw("}")
+	case driver.Object:
+		b.Raw(`{"M":`)
+		b.Item(v, "")
+		b.Raw("}")
+	case driver.Array:
+		b.Raw(`{"L":[`)
+		for _, element := range v.All() {
+			b.Next("")
+			b.Value(element)
+		}
+		b.Raw("]}")
+	case driver.Opaque:
+		store, data, _ := v.Opaque()
+		if store != opaqueStore && b.Err == nil {
+			b.Err = fmt.Errorf("%w: DynamoDB cannot hold a value that only %s has", driver.ErrNotSupported, store)
+		}
+		b.Raw(data)
+	default:
+		b.Raw(`{"NULL":true}`)
+	}
+}
