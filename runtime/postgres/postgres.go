@@ -1,0 +1,98 @@
+// Package postgres runs datastores on PostgreSQL 15 or later, through pgx.
+//
+// Each datastore is one table, with its keys in typed columns and the item as JSONB. Use
+// [New] on a pool of your own, or [InTx] to commit together with your own SQL. Importing
+// the package also registers the schemes postgres and postgresql with [datastore.Open].
+//
+// PostgreSQL cannot hold U+0000. A call with one in a key, a value, a field's name or a
+// condition fails with [datastore.ErrNotSupported].
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
+)
+
+func init() {
+	datastore.Register("postgres", open)
+	datastore.Register("postgresql", open)
+}
+
+// New returns a driver on the caller's pool, in any of pgx's query modes. It does no I/O,
+// and closing it leaves the pool open.
+func New(pool *pgxpool.Pool) datastore.Driver {
+	return store{&pooled{pool: pool}}
+}
+
+// InTx returns a driver whose calls all run in the caller's transaction, and take effect
+// when the caller commits. It does no I/O: make one, and a client on it, for each transaction.
+//
+// A refused write leaves the transaction usable. Nothing is retried: after any other
+// failure, such as a deadlock or a lost connection, roll back and run the transaction
+// again. The driver's calls take turns, but the caller must not use tx during one.
+func InTx(tx pgx.Tx) datastore.Driver {
+	return store{&transaction{tx: tx, turn: make(chan struct{}, 1)}}
+}
+
+// errBadURL stands in for pgx's error, which quotes the URL and may fail to mask its password.
+var errBadURL = fmt.Errorf("%w: the PostgreSQL URL is malformed, or names a setting or a file that cannot be used "+
+	"(characters such as @, / and %% in a password must be percent-encoded)", driver.ErrInvalidArgument)
+
+func open(ctx context.Context, url string) (datastore.Driver, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil || splitsPassword(url) {
+		return nil, errBadURL
+	}
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	if err != nil {
+		return nil, fmt.Errorf("open PostgreSQL: %w", err)
+	}
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("open PostgreSQL: %w", err)
+	}
+	return store{&pooled{pool: pool, owned: true}}, nil
+}
+
+// splitsPassword reports whether a stray @ or / would turn part of a password into the name
+// of a host or a database, which errors quote.
+func splitsPassword(url string) bool {
+	_, rest, _ := strings.Cut(url, "://")
+	rest, _, _ = strings.Cut(rest, "?")
+	authority, path, _ := strings.Cut(rest, "/")
+	return strings.Count(authority, "@") > 1 || strings.Contains(path, "@")
+}
+
+type store struct{ session session }
+
+func (s store) Table(schema driver.Schema) driver.Table {
+	t := &table{session: s.session, schema: schema, name: pgddl.Quote(pgddl.TableName(schema))}
+	if pgddl.HoldsNUL(schema) {
+		t.err = errNUL
+	}
+	return t
+}
+
+func (s store) Close() error {
+	s.session.close()
+	return nil
+}
+
+// table implements [driver.Table] and [driver.Expirer].
+type table struct {
+	session session
+	schema  driver.Schema
+	name    string // quoted
+	err     error  // why no statement can be written for this schema
+}
+
+// Limits asks for whole batches, since one round trip takes any number of keys.
+func (*table) Limits() driver.Limits { return driver.Limits{} }

@@ -1,0 +1,141 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
+)
+
+// The items in a page, by default and at most.
+const (
+	defaultPage = 256
+	maxPage     = 1000
+)
+
+func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Reader) error) (driver.Value, error) {
+	limit := min(cmp.Or(q.Limit, defaultPage), maxPage)
+	// One more row shows whether this page is the last. With a filter that row may be far off.
+	rows := limit
+	if q.Filter.Op == 0 {
+		rows++
+	}
+	order := pgddl.Order(t.schema, q.Index)
+	got, err := t.fetch(ctx, t.page(q, order, rows), limit, read)
+	if err != nil || got.rows < rows {
+		return driver.Value{}, err
+	}
+	return position(got.last, order)
+}
+
+func (t *table) page(q *driver.Query, order []driver.KeyField, rows int) *statement {
+	s := t.newStatement()
+	var where []string
+	if q.Index != nil {
+		where = pgddl.Membership(t.schema, q.Index.Keys)
+	}
+	if q.Partition.Kind() != driver.Absent {
+		where = append(where, pgddl.Field(t.schema, order[0])+" = "+s.scalar(q.Partition))
+		order = order[1:]
+	}
+	columns := make([]string, len(order))
+	for i, f := range order {
+		columns[i] = pgddl.Field(t.schema, f)
+	}
+	where = append(where, t.bounds(s, q)...)
+	if q.After.Kind() != driver.Absent {
+		where = append(where, s.after(q, order, columns))
+	}
+	if q.Filter.Op != 0 {
+		// The planner takes tests of JSONB to match almost nothing, and would then rather sort
+		// the whole partition than read it in order. It cannot see into coalesce.
+		where = append(where, "coalesce("+s.condition(q.Filter)+", false)")
+	}
+
+	s.sql = "SELECT " + s.projection(q.Fields) + ", revision FROM " + t.name + " t"
+	if len(where) > 0 {
+		s.sql += " WHERE " + strings.Join(where, " AND ")
+	}
+	if len(columns) > 0 {
+		direction := ""
+		if q.Descending {
+			direction = " DESC"
+		}
+		s.sql += " ORDER BY " + strings.Join(columns, direction+", ") + direction
+	}
+	// With the limit out of its sight too, the planner favours the plan that starts fastest
+	// however stale its statistics are, and has no reason to plan each call anew.
+	s.sql += " LIMIT (SELECT " + s.integer(rows) + ")"
+	return s
+}
+
+// bounds returns the conditions of the range. A later page leaves out the end that it came
+// from, so that the index scan starts at the position and not back there.
+func (t *table) bounds(s *statement, q *driver.Query) (where []string) {
+	if q.Range.Op == 0 {
+		return nil
+	}
+	sort := t.schema.Sort
+	if q.Index != nil {
+		sort = q.Index.Sort
+	}
+	add := func(b eval.Bound, operator string, near bool) {
+		if b.Value.Kind() == driver.Absent || (near && q.After.Kind() != driver.Absent) {
+			return
+		}
+		if b.Inclusive {
+			operator += "="
+		}
+		where = append(where, pgddl.Field(t.schema, sort)+" "+operator+" "+s.scalar(b.Value))
+	}
+	low, high := eval.Bounds(q.Range)
+	add(low, ">", !q.Descending)
+	add(high, "<", q.Descending)
+	return where
+}
+
+// after returns the condition that a row comes after the query's position.
+func (s *statement) after(q *driver.Query, order []driver.KeyField, columns []string) string {
+	if len(order) == 0 { // The partition has one item at most.
+		return "false"
+	}
+	values := make([]string, len(order))
+	for i, f := range order {
+		values[i] = s.scalar(q.After.Field(f.Name))
+	}
+	operator := ") > ("
+	if q.Descending {
+		operator = ") < ("
+	}
+	return "(" + strings.Join(columns, ", ") + operator + strings.Join(values, ", ") + ")"
+}
+
+func (s *statement) projection(fields []string) string {
+	if fields == nil {
+		return "item"
+	}
+	for _, name := range fields {
+		s.checked(name)
+	}
+	return "(SELECT jsonb_object_agg(f, item -> f) FROM unnest(" + s.param(fields, "text[]") + ") f WHERE item ? f)"
+}
+
+// position returns the fields by which an item is ordered.
+func position(item string, order []driver.KeyField) (driver.Value, error) {
+	var r jsonwire.Reader
+	var b driver.Builder
+	r.Reset(item, "")
+	for name, v := r.Next(); v.Kind() != driver.Absent; name, v = r.Next() {
+		for _, f := range order {
+			if f.Name == name {
+				b.Add(name, v)
+			}
+		}
+		r.Skip(v)
+	}
+	return b.Finish(driver.Object), r.Err()
+}

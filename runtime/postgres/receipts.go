@@ -1,0 +1,37 @@
+package postgres
+
+import (
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
+)
+
+// What recordReceipt raises when it finds a receipt.
+const (
+	sameDigest  = "an atomic write was already applied"
+	otherDigest = "an idempotency key was reused"
+)
+
+const receiptKeys = "partition_key, idempotency_key"
+
+// recordReceipt comes first in an atomic write. It waits for a rival with the same key to
+// commit or roll back, and stops the pipeline if there is a receipt by then.
+func (t *table) recordReceipt(partition driver.Value, r *driver.Receipt) *statement {
+	s := t.newStatement()
+	s.sql = "INSERT INTO " + pgddl.Quote(pgddl.ReceiptsName(t.schema)) + " AS r (" + receiptKeys + ", digest, created_at) " +
+		"VALUES (" + s.scalar(partition) + ", " + s.text(r.Key) + ", " + s.text(r.Digest) + ", clock_timestamp()) " +
+		"ON CONFLICT (" + receiptKeys + ") DO UPDATE SET digest = celerity_refuse(" +
+		"CASE WHEN r.digest = excluded.digest THEN '" + sameDigest + "' ELSE '" + otherDigest + "' END)"
+	return s
+}
+
+// clearReceiptsSQL removes old receipts faster than writes add new ones. The hour beyond the
+// promised day is for the time between recording a receipt and committing it.
+//
+// Above READ COMMITTED, two transactions that clear the same receipts cannot both commit,
+// so there only an occasional write does it.
+func (t *table) clearReceiptsSQL() string {
+	return deleteSome(pgddl.Quote(pgddl.ReceiptsName(t.schema)), receiptKeys,
+		"created_at < now() - interval '25 hours' "+
+			"AND (SELECT current_setting('transaction_isolation') = 'read committed' OR random() < 0.03) "+
+			"ORDER BY created_at LIMIT 100")
+}

@@ -1,0 +1,93 @@
+package postgres
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
+)
+
+// statement is SQL and its parameters. Its methods add a parameter and return the SQL that
+// stands for it, and keep the first error for whoever sends the statement.
+//
+// Whatever can be run-time data is a parameter, fields' names and limits included, so the
+// text depends on a call's shape alone and pgx's statement cache stays small. Parameters
+// are strings with a cast, which all of pgx's query modes send alike.
+type statement struct {
+	sql  string
+	args []any
+	err  error
+}
+
+func (t *table) newStatement() *statement {
+	return &statement{args: make([]any, 0, 8), err: t.err}
+}
+
+func (s *statement) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+func (s *statement) param(arg any, sqlType string) string {
+	s.args = append(s.args, arg)
+	return "$" + strconv.Itoa(len(s.args)) + "::" + sqlType
+}
+
+func (s *statement) checked(text string) string {
+	if strings.IndexByte(text, 0) >= 0 {
+		s.fail(errNUL)
+	}
+	return text
+}
+
+func (s *statement) text(text string) string { return s.param(s.checked(text), "text") }
+
+func (s *statement) integer(n int) string { return s.param(strconv.Itoa(n), "bigint") }
+
+// scalar adds a string as text, or a number as numeric.
+func (s *statement) scalar(v driver.Value) string {
+	return s.param(s.checked(v.Text()), pgddl.Type(v.Kind()))
+}
+
+func (s *statement) json(v driver.Value) string {
+	return s.encoded(s.appendJSON(make([]byte, 0, 512), v))
+}
+
+func (s *statement) appendJSON(b []byte, v driver.Value) []byte {
+	b, err := jsonwire.AppendValue(b, v)
+	if err != nil {
+		s.fail(fmt.Errorf("PostgreSQL: %w", err))
+	}
+	return b
+}
+
+// encoded adds a JSON text.
+func (s *statement) encoded(text []byte) string {
+	for rest := text; ; rest = rest[2:] { // Each turn passes over one escape, which may be of a backslash.
+		i := bytes.IndexByte(rest, '\\')
+		if i < 0 {
+			return s.param(string(text), "jsonb")
+		}
+		if rest = rest[i:]; bytes.HasPrefix(rest, []byte(`\u0000`)) {
+			s.fail(errNUL)
+		}
+	}
+}
+
+// key adds a key, and returns its values in the order of the key columns.
+func (s *statement) key(k driver.Key) string {
+	if k.Sort.Kind() == driver.Absent {
+		return s.scalar(k.Partition)
+	}
+	return s.scalar(k.Partition) + ", " + s.scalar(k.Sort)
+}
+
+// hasKey returns the condition that a row has the key whose values are given as SQL.
+func (t *table) hasKey(values string) string {
+	return "(" + pgddl.KeyColumns(t.schema) + ") = (" + values + ")"
+}

@@ -1,0 +1,166 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
+)
+
+func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, err error) {
+	switch {
+	case t.session.inTransaction() && t.indexedPaths(w) != nil:
+		// An index row that is too large raises an error, which takes a savepoint to outlive.
+		err = t.AtomicWrite(ctx, []driver.Write{*w}, nil)
+		if op, ok := errors.AsType[*driver.OpError](err); ok {
+			err = op.Err
+		}
+	case w.Kind == driver.UpdateItem:
+		err = t.update(ctx, w)
+	case w.Kind == driver.DeleteItem && !w.Guard.Exists && !w.Guard.IsZero():
+		err = t.deleteIfPresent(ctx, w)
+	default:
+		err = t.putOrDelete(ctx, w)
+	}
+	if err != nil || w.Kind == driver.DeleteItem {
+		return "", err
+	}
+	return w.Stamp, nil
+}
+
+// writeSQL returns a statement that changes the write's row, or none if there is no row
+// to change or the write must be refused.
+func (t *table) writeSQL(s *statement, w *driver.Write) string {
+	switch {
+	case w.Kind == driver.UpdateItem:
+		return t.updateSQL(s, w)
+	case w.Kind == driver.DeleteItem:
+		return "DELETE FROM " + t.name + " t WHERE " + t.hasKey(s.key(w.Key)) + " AND " + s.guard(w.Guard)
+	case w.Guard.Exists:
+		return "UPDATE " + t.name + " t SET item = " + s.json(w.Item) + ", revision = " + s.text(w.Stamp) +
+			" WHERE " + t.hasKey(s.key(w.Key)) + " AND " + s.guard(w.Guard)
+	}
+	row := "VALUES (" + s.key(w.Key) + ", " + s.json(w.Item) + ", " + s.text(w.Stamp) + ")"
+	switch {
+	case w.Guard.NotExists:
+		return t.insertSQL(row, "DO NOTHING")
+	case w.Guard.IsZero():
+		return t.insertSQL(row, replaceRow)
+	default:
+		return t.insertSQL(row, replaceRow+" WHERE "+s.guard(w.Guard))
+	}
+}
+
+const replaceRow = "DO UPDATE SET item = excluded.item, revision = excluded.revision"
+
+func (t *table) insertSQL(rows, onConflict string) string {
+	keys := pgddl.KeyColumns(t.schema)
+	return "INSERT INTO " + t.name + " AS t (" + keys + ", item, revision) " + rows + " ON CONFLICT (" + keys + ") " + onConflict
+}
+
+// unlessApplied wraps a write so that it returns no row if it applied, and otherwise one with note.
+func unlessApplied(write, note string) string {
+	return "WITH applied AS (" + write + " RETURNING 1) SELECT " + note + " WHERE NOT EXISTS (SELECT FROM applied)"
+}
+
+const lastNote = "coalesce(current_setting(" + noteSetting + ", true), '')"
+
+// readNote reads the reply to a statement that returns a row only if its write was refused.
+func readNote(rows pgx.Rows) (note string, refused bool, err error) {
+	defer rows.Close()
+	for rows.Next() {
+		note, refused = string(rows.RawValues()[0]), true
+	}
+	return note, refused, rows.Err()
+}
+
+func (t *table) putOrDelete(ctx context.Context, w *driver.Write) error {
+	s := t.newStatement()
+	s.sql = t.writeSQL(s, w)
+	changed, err := t.exec(ctx, s)
+	if err == nil && changed == 0 && !w.Guard.IsZero() {
+		return driver.ErrConditionFailed
+	}
+	return err
+}
+
+func (t *table) update(ctx context.Context, w *driver.Write) error {
+	s := t.newStatement()
+	s.sql = unlessApplied(t.updateSQL(s, w), lastNote)
+	return t.attempt(ctx, s, w)
+}
+
+// deleteIfPresent is for a guard that a missing item passes. The lock makes the check and
+// the delete see the same version of the row.
+func (t *table) deleteIfPresent(ctx context.Context, w *driver.Write) error {
+	s := t.newStatement()
+	row := t.name + " t WHERE " + t.hasKey(s.key(w.Key))
+	s.sql = "WITH found AS (SELECT (" + s.guard(w.Guard) + ") IS TRUE AS admitted FROM " + row + " FOR UPDATE), " +
+		"applied AS (DELETE FROM " + row + " AND (SELECT admitted FROM found)) SELECT '' FROM found WHERE NOT admitted"
+	return t.attempt(ctx, s, w)
+}
+
+// attempt sends a statement that returns a row only if its write was refused.
+func (t *table) attempt(ctx context.Context, s *statement, w *driver.Write) error {
+	if s.err != nil {
+		return s.err
+	}
+	var note string
+	var refused bool
+	err := t.session.run(ctx, atMostOnce, func(c conn) error {
+		rows, err := c.Query(ctx, s.sql, s.args...)
+		if err == nil {
+			note, refused, err = readNote(rows)
+		}
+		return err
+	})
+	if err != nil {
+		if overflow := t.indexOverflow(w, err); overflow != nil {
+			return overflow
+		}
+		return err
+	}
+	if refused {
+		return refusal(w, note)
+	}
+	return nil
+}
+
+// exec sends a write, and returns the number of rows that it changed.
+func (t *table) exec(ctx context.Context, s *statement) (changed int, err error) {
+	if s.err != nil {
+		return 0, s.err
+	}
+	err = t.session.run(ctx, atMostOnce, func(c conn) error {
+		tag, err := c.Exec(ctx, s.sql, s.args...)
+		if err == nil {
+			changed = int(tag.RowsAffected())
+		}
+		return err
+	})
+	return changed, err
+}
+
+// RemoveExpired goes by the server's clock, and passes over rows that a writer holds.
+func (t *table) RemoveExpired(ctx context.Context, limit int) (int, error) {
+	if t.schema.TimeToLive == "" {
+		return 0, nil
+	}
+	s := t.newStatement()
+	keys, expiry := pgddl.KeyColumns(t.schema), pgddl.Field(t.schema, pgddl.Expiry(t.schema))
+	where := expiry + " > 0 AND " + expiry + " <= extract(epoch FROM statement_timestamp())"
+	for _, condition := range pgddl.Membership(t.schema, driver.Keys{Partition: pgddl.Expiry(t.schema)}) {
+		where += " AND " + condition
+	}
+	s.sql = deleteSome(t.name, keys, where+" ORDER BY "+expiry+" LIMIT "+s.integer(limit))
+	return t.exec(ctx, s)
+}
+
+// deleteSome deletes the rows that a WHERE clause with a LIMIT selects, without waiting for any.
+func deleteSome(table, keys, selection string) string {
+	return "WITH doomed AS MATERIALIZED (SELECT " + keys + " FROM " + table + " WHERE " + selection + " FOR UPDATE SKIP LOCKED) " +
+		"DELETE FROM " + table + " WHERE (" + keys + ") IN (SELECT * FROM doomed)"
+}
