@@ -1,0 +1,171 @@
+package generator
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/celerity-dsgen/dsgen/schema"
+)
+
+// typeArguments are the item, key and partition types that the runtime's generics take.
+func typeArguments(s *store, r *repository) *jen.Statement {
+	return jen.Types(jen.Id(r.item.name), jen.Id(s.key.name), s.key.fields[0].typ.code())
+}
+
+// base returns the runtime's type that has the repository's operations.
+func (r *repository) base() string {
+	if r.unknown != nil {
+		return "Union"
+	}
+	return "Repository"
+}
+
+func emitRepository(f *jen.File, s *store, r *repository) {
+	fields := []jen.Code{jen.Id(r.operations)}
+	values := []jen.Code{member(r.operations, fromTyped("New"+r.base()).Call(jen.Id("c"), jen.Op("&").Id(r.mapping)))}
+	sentence := fmt.Sprintf("%s reads and writes the datastore %q.", r.name, s.Resource.Value)
+	if r.entity != nil {
+		sentence = fmt.Sprintf("%s reads and writes the entity %q alone.", r.name, r.entity.Name.Value)
+	} else {
+		for _, view := range s.entities {
+			fields = append(fields, docf("%s is the view of the entity %q.", view.view, view.entity.Name.Value).Id(view.view).Op("*").Id(view.name))
+			values = append(values, member(view.view, jen.Id(view.constructor).Call(jen.Id("c"))))
+		}
+	}
+	declare(f, docf("%s Besides its queries it has GetItem, PutItem, UpdateItem and the other methods of [typed.%s].", sentence, r.base()).
+		Type().Id(r.name).Struct(fields...))
+	declare(f, jen.Type().Id(r.operations).Op("=").Add(fromTyped(r.base())).Add(typeArguments(s, r)))
+	declare(f, jen.Func().Id(r.constructor).Params(jen.Id("c").Op("*").Add(fromTyped("Client"))).Op("*").Id(r.name).
+		Block(jen.Return(jen.Op("&").Id(r.name).Add(lines(values...)))))
+
+	table := index{method: "Query", partition: s.key.fields[0]}
+	if s.SortKey != nil {
+		table.sort = s.key.fields[1]
+	}
+	for _, index := range slices.Concat([]index{table}, r.indexes) {
+		emitQuery(f, r, index)
+	}
+	if r.entity != nil {
+		record := func(item *object) *jen.Statement { return fromDatastore("Record").Index(jen.Id(item.name)) }
+		declare(f, doc("From returns a record of the whole datastore as one of this entity, if that is what it holds.").
+			Func().Params(jen.Op("*").Id(r.name)).Id("From").Params(jen.Id("record").Add(record(s.main.item))).Params(record(r.item), jen.Bool()).
+			Block(jen.Return(fromTyped("Narrow").Index(jen.Id(r.item.name)).Call(jen.Id("record")))))
+	}
+	declare(f, docf("%s is the argument of BatchWriteItems.", r.batch).
+		Type().Id(r.batch).Op("=").Add(fromDatastore("Batch")).Types(jen.Id(r.item.name), jen.Id(s.key.name)))
+}
+
+func emitQuery(f *jen.File, r *repository, index index) {
+	parameter, partitionType := parameterName(index.partition.name), index.partition.valueType()
+	partition := partitionType.codecCode().Dot("Key").Call(jen.Id(parameter))
+	comment := index.method + " reads one partition of the table"
+	query := fromTyped("QueryTable").Call(jen.Id("r"), partition)
+	if index.name != "" {
+		comment = fmt.Sprintf("%s reads one partition of the index %q, which may lag behind writes", index.method, index.name)
+		query = fromTyped("QueryIndex").Call(jen.Id("r"), jen.Lit(index.name), partition)
+	}
+	result := fromDatastore("Query").Index(jen.Id(r.item.name))
+	if index.sort != nil {
+		comment += ", in the order of " + index.sort.name
+		if sortType := index.sort.valueType(); sortType.kind == stringKind {
+			result, query = fromDatastore("PrefixQuery").Index(jen.Id(r.item.name)), fromTyped("WithPrefix").Call(query)
+		} else {
+			result = fromDatastore("RangeQuery").Types(jen.Id(r.item.name), sortType.code())
+			query = fromTyped("WithRange").Call(query, sortType.codecCode())
+		}
+	}
+	declare(f, doc(comment+".").Func().Params(jen.Id("r").Op("*").Id(r.name)).Id(index.method).
+		Params(jen.Id(parameter).Add(partitionType.code())).Add(result).Block(jen.Return(query)))
+}
+
+// valueType returns the type that the field is compared with.
+func (f *field) valueType() *goType {
+	if f.typ.kind == discriminatorKind {
+		return stringType
+	}
+	return f.typ
+}
+
+// parameterName avoids every name that a query method's body may need.
+func parameterName(field string) string {
+	name := unexported(field)
+	if token.IsKeyword(strings.ToLower(field)) || types.Universe.Lookup(name) != nil || strings.Contains(name, "Codec") ||
+		slices.Contains([]string{"r", "datastore", "time", "typed"}, name) {
+		return "partition"
+	}
+	return name
+}
+
+func emitTable(f *jen.File, s *store) {
+	var definition []jen.Code
+	if s.Table != "" {
+		definition = append(definition, member("Name", jen.Lit(s.Table)))
+	}
+	definition = append(definition, keysMember(s.PartitionKey, s.SortKey))
+	if len(s.Indexes) > 0 {
+		var indexes []jen.Code
+		for _, index := range s.Indexes {
+			indexes = append(indexes, jen.Values(member("Name", jen.Lit(index.Name.Value)), keysMember(index.Partition, index.Sort)))
+		}
+		definition = append(definition, member("Indexes", jen.Index().Qual(driverPkg, "Index").Add(lines(indexes...))))
+	}
+	if s.TimeToLive != nil {
+		definition = append(definition, member("TimeToLive", jen.Lit(s.TimeToLive.Name.Value)))
+	}
+	table := []jen.Code{
+		member("Resource", jen.Lit(s.Resource.Value)),
+		member("Schema", jen.Qual(driverPkg, "Schema").Add(lines(definition...))),
+	}
+	if s.Discriminator != nil {
+		table = append(table, member("Discriminator", jen.Lit(s.Discriminator.Name.Value)))
+	}
+	declare(f, jen.Var().Id(s.table).Op("=").Add(fromTyped("Table")).Add(lines(table...)))
+
+	parts := []jen.Code{fromTyped("KeyPart").Values(), fromTyped("KeyPart").Values()}
+	for i, key := range s.key.fields {
+		parts[i] = key.typ.codecCode().Dot("Key").Call(jen.Id("k").Dot(key.name))
+	}
+	declare(f, jen.Func().Id(s.encodeKey).Params(jen.Id("k").Id(s.key.name)).
+		Params(jen.List(jen.Id("partition"), jen.Id("sort")).Add(fromTyped("KeyPart"))).Block(jen.Return(parts...)))
+}
+
+func keysMember(partition, sort *schema.Field) jen.Code {
+	keyField := func(role string, f *schema.Field) jen.Code {
+		kind := "String"
+		if f.Type == schema.Number {
+			kind = "Number"
+		}
+		return member(role, jen.Qual(driverPkg, "KeyField").Values(member("Name", jen.Lit(f.Name.Value)), member("Kind", jen.Qual(driverPkg, kind))))
+	}
+	fields := []jen.Code{keyField("Partition", partition)}
+	if sort != nil {
+		fields = append(fields, keyField("Sort", sort))
+	}
+	return member("Keys", jen.Qual(driverPkg, "Keys").Add(lines(fields...)))
+}
+
+func emitMapping(f *jen.File, s *store, r *repository) {
+	members := []jen.Code{member("Table", jen.Op("&").Id(s.table))}
+	if r.entity != nil {
+		members = append(members, member("Entity", jen.Lit(r.entity.Name.Value)))
+	}
+	members = append(members,
+		member("Item", jen.Id(r.item.codec)),
+		member("Partition", s.key.fields[0].typ.codecCode()),
+		member("Key", jen.Id(s.encodeKey)))
+	if r.unknown == nil {
+		body := []jen.Code{jen.Id("v").Op(":=").Id(r.item.constructor).Call()}
+		for _, key := range s.key.fields {
+			if key.Field != s.Discriminator {
+				body = append(body, jen.Id("v").Dot(key.name).Op("=").Id("k").Dot(key.name))
+			}
+		}
+		members = append(members, member("New", jen.Func().Params(jen.Id("k").Id(s.key.name)).Id(r.item.name).Block(append(body, jen.Return(jen.Id("v")))...)))
+	}
+	declare(f, jen.Var().Id(r.mapping).Op("=").Add(fromTyped("Mapping")).Add(typeArguments(s, r)).Add(lines(members...)))
+}
