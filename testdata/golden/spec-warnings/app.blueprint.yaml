@@ -4,7 +4,7 @@ resources:
     type: celerity/datastore
     spec:
       name: shop
-      keys: {partitionKey: orderID, sortkey: placedAt}
+      keys: {partitionKey: ordrId, sortkey: placedAt}
       billingMode: onDemand
       indexes:
         - {name: byStatus, fields: [status]}

@@ -1,0 +1,112 @@
+// Package cli is the celerity-dsgen command: its subcommands, flags and exit codes.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/celerity-dsgen/dsgen/internal/diag"
+)
+
+const (
+	program = "celerity-dsgen"
+	module  = "github.com/celerity-dsgen/dsgen"
+
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// errReported ends a command whose diagnostics have said it all.
+var errReported = errors.New("reported")
+
+// usageError is a mistake in the command line that only a running command can see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Run runs the command line, without the program's name, and returns the exit code.
+func Run(args []string, stdout, stderr io.Writer) int {
+	started := false
+	root := &cobra.Command{
+		Use:   program,
+		Short: "Generate a typed Go package from the datastores of a Celerity blueprint",
+		Example: `  celerity-dsgen gen app.bp --out ./store
+  celerity-dsgen validate`,
+		Version:           version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		// Whatever fails before this hook is cobra refusing the command line.
+		PersistentPreRun: func(*cobra.Command, []string) { started = true },
+	}
+	root.SetVersionTemplate(program + " {{.Version}}\n")
+	root.AddCommand(genCommand(), validateCommand(), versionCommand())
+	root.SetHelpCommand(helpCommand())
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if len(args) == 0 {
+		root.InitDefaultHelpCmd()
+		_, _ = io.WriteString(stderr, root.UsageString())
+		return exitUsage
+	}
+	root.SetArgs(args)
+
+	cmd, err := root.ExecuteC()
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+		return exitFailure
+	}
+	for line := range strings.SplitSeq(program+": "+strings.TrimSpace(err.Error()), "\n") {
+		root.PrintErrln(diag.Printable(strings.ReplaceAll(line, "\t", "  ")))
+	}
+	if _, isUsage := errors.AsType[usageError](err); started && !isUsage {
+		return exitFailure
+	}
+	root.PrintErrf("Run '%s --help' for usage.\n", cmd.CommandPath())
+	return exitUsage
+}
+
+// helpCommand replaces cobra's, which exits with 0 for a command that does not exist.
+func helpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "help [COMMAND]",
+		Short:   "Show a command's help",
+		Example: "  celerity-dsgen help gen",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			topic, _, err := cmd.Root().Find(args)
+			if err != nil {
+				return usageError{err}
+			}
+			topic.InitDefaultHelpFlag()
+			return topic.Help()
+		},
+	}
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  celerity-dsgen version",
+		Args:    cobra.NoArgs,
+		Run:     func(cmd *cobra.Command, _ []string) { cmd.Println(program, version()) },
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Version != "" {
+				return m.Version
+			}
+		}
+	}
+	return "(devel)"
+}

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/celerity-dsgen/dsgen/generator"
+	"github.com/celerity-dsgen/dsgen/internal/diag"
+	"github.com/celerity-dsgen/dsgen/internal/outdir"
+)
+
+func genCommand() *cobra.Command {
+	var in input
+	var out output
+	cmd := &cobra.Command{
+		Use:   "gen [FILE]",
+		Short: "Generate the Go package of a blueprint",
+		Long: `Generate the Go package of a blueprint.
+
+Only files that changed are rewritten, and stale generated files are removed.
+Other files are never touched, and a run that fails changes nothing.
+
+` + fileHelp,
+		Example: `  celerity-dsgen gen app.bp --out ./store --var environment=prod
+  //go:generate go tool celerity-dsgen gen ../app.blueprint.yaml`,
+		SuggestFor: []string{"generate"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := out.complete(cmd); err != nil {
+				return err
+			}
+			source, err := in.load(args)
+			if err != nil {
+				return err
+			}
+			files, err := generate(cmd, source, out.name)
+			if err != nil {
+				return err
+			}
+			return write(cmd, out.dir, files)
+		},
+	}
+	in.register(cmd)
+	out.register(cmd)
+	return cmd
+}
+
+// generate returns the package's files by name, after printing the problems of
+// both the blueprint and the generator. The generator sees a faulty blueprint
+// too, so that one run shows everything.
+func generate(cmd *cobra.Command, source loaded, packageName string) (map[string][]byte, error) {
+	files, diagnostics := generator.Generate(source.datastores, generator.Options{Package: packageName, Source: filepath.Base(source.path)})
+	if err := report(cmd, diag.Merge(source.diagnostics, diagnostics)); err != nil {
+		return nil, err
+	}
+	byName := map[string][]byte{}
+	for _, file := range files {
+		byName[file.Name] = file.Content
+	}
+	return byName, nil
+}
+
+func write(cmd *cobra.Command, dir string, files map[string][]byte) error {
+	changes, err := outdir.Plan(dir, files, generator.IsGenerated)
+	if err != nil {
+		return err
+	}
+	if err := outdir.Apply(dir, changes); err != nil {
+		return err
+	}
+	for _, change := range changes {
+		verb := "wrote"
+		if change.New == nil {
+			verb = "removed"
+		}
+		cmd.Println(verb, diag.Printable(filepath.Join(dir, change.Name)))
+	}
+	return nil
+}
