@@ -12,7 +12,7 @@ import (
 )
 
 // emptyNamespace returns the setting of a URL under which nothing is provisioned, not even the functions.
-func emptyNamespace(t *testing.T) string {
+func emptyNamespace(t testing.TB) string {
 	name := fmt.Sprint("namespace", tableCount.Add(1))
 	_, err := newPool(t).Exec(t.Context(), "CREATE SCHEMA "+name)
 	must(t, err)
@@ -78,7 +78,7 @@ func TestAnyNameIsOnlyAName(t *testing.T) {
 	long := strings.Repeat("é", 40)
 	inEachMode(t, func(t *testing.T, mode string) {
 		pool := newPool(t, mode, emptyNamespace(t))
-		for _, name := range []string{long + "1", long + "2", `a"'; -- $1 \ ( E'`, "applied", "found", "doomed", "excluded", "t", "k"} {
+		for _, name := range []string{long + "1", long + "2", `a"'; -- $1 \ ( E'`, "\uFFFD", "applied", "found", "doomed", "excluded", "t", "k"} {
 			schema := driver.Schema{Name: name, Keys: driver.Keys{Partition: numberField(name)}, TimeToLive: name + "t", Indexes: []driver.Index{
 				{Name: long + "1", Keys: driver.Keys{Partition: textField(name + "1")}},
 				{Name: long + "2", Keys: driver.Keys{Partition: textField(name + "2"), Sort: numberField(name)}},

@@ -25,15 +25,17 @@ func (t *table) BatchGet(ctx context.Context, keys []driver.Key, read func(drive
 	for i, key := range keys {
 		partitions[i], sorts[i] = s.checked(key.Partition.Text()), s.checked(key.Sort.Text())
 	}
-	source := s.param(partitions, "text[]") + ") k(p)"
+	arrays := s.param(partitions, "text[]")
+	names := "p"
 	wanted := "k.p::" + pgddl.Type(t.schema.Partition.Kind)
 	if t.schema.Sort.Kind != driver.Absent {
-		source = "$1::text[], " + s.param(sorts, "text[]") + ") k(p, s)"
+		arrays += ", " + s.param(sorts, "text[]")
+		names += ", s"
 		wanted += ", k.s::" + pgddl.Type(t.schema.Sort.Kind)
 	}
 	// The LIMIT keeps the planner to one probe of the primary key for each key.
-	s.sql = "SELECT item, revision FROM unnest(" + source +
-		", LATERAL (SELECT item, revision FROM " + t.name + " t WHERE " + t.hasKey(wanted) + " LIMIT 1) found"
+	s.sql = "SELECT item, revision FROM unnest(" + arrays + ") k(" + names + "), " +
+		"LATERAL (SELECT item, revision FROM " + t.name + " t WHERE " + t.hasKey(wanted) + " LIMIT 1) found"
 	_, err := t.fetch(ctx, s, len(keys), read)
 	return nil, err
 }

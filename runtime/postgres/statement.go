@@ -55,7 +55,11 @@ func (s *statement) scalar(v driver.Value) string {
 }
 
 func (s *statement) json(v driver.Value) string {
-	return s.encoded(s.appendJSON(make([]byte, 0, 512), v))
+	capacity := len(v.Text()) + 8
+	if v.Kind() == driver.Object || v.Kind() == driver.Array {
+		capacity = 1024
+	}
+	return s.encoded(s.appendJSON(make([]byte, 0, capacity), v))
 }
 
 func (s *statement) appendJSON(b []byte, v driver.Value) []byte {

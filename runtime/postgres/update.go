@@ -28,33 +28,31 @@ const (
 // can be checked against the stored item, whatever the others do.
 type update struct {
 	*statement
-	stamp  string // as a parameter
-	item   string // the new item, which may be computed only once the checks have passed
-	checks string // WHEN clauses that are true of an obstacle, and then yield false
-	growth int    // the most that the item can gain by DynamoDB's measure
+	stamp  string   // as a parameter
+	item   string   // the new item, which may be computed only once the checks have passed
+	patch  []string // names and values of top-level fields, which one copy of the item sets together
+	checks string   // WHEN clauses that are true of an obstacle, and then yield false
+	growth int      // the most that the item can gain by DynamoDB's measure
 }
 
 // updateSQL returns an UPDATE of the row that has the key, if the guard admits it and eval.Apply would succeed.
 func (t *table) updateSQL(s *statement, w *driver.Write) string {
 	u := update{statement: s, stamp: s.text(w.Stamp), item: "t.item"}
-	var patch driver.Builder
 	for i, op := range w.Updates {
 		if op.Kind != driver.Remove {
 			u.growth += len(op.Path[len(op.Path)-1]) + 1 + op.Value.Size()
 		}
-		switch {
-		case op.Kind == driver.Remove:
-			u.remove(s.path(op.Path))
-		case op.Kind == driver.Increment:
-			u.increment(i, s.path(op.Path), op)
-		case len(op.Path) > 1:
-			u.set(i, s.path(op.Path), s.json(op.Value))
+		switch field := s.path(op.Path); op.Kind {
+		case driver.Remove:
+			u.remove(field)
+		case driver.Increment:
+			u.increment(i, field, op)
 		default:
-			patch.Add(op.Path[0], op.Value)
+			u.set(i, field, s.json(op.Value))
 		}
 	}
-	if fields := patch.Finish(driver.Object); fields != driver.EmptyObject() {
-		u.item = "(" + u.item + " || " + s.json(fields) + ")"
+	if u.patch != nil {
+		u.item = "(" + u.item + " || jsonb_build_object(" + strings.Join(u.patch, ", ") + "))"
 	}
 
 	admitted := s.guard(w.Guard)
@@ -84,9 +82,11 @@ func (u *update) remove(field path) {
 }
 
 func (u *update) set(i int, field path, value string) {
-	if len(field) > 1 {
-		u.check(i, badParent, "("+field.parent().is(driver.Object)+") IS NOT TRUE")
+	if len(field) == 1 {
+		u.patch = append(u.patch, field[0], value)
+		return
 	}
+	u.check(i, badParent, "("+field.parent().is(driver.Object)+") IS NOT TRUE")
 	u.item = "jsonb_set(" + u.item + ", " + field.array() + ", " + value + ")"
 }
 

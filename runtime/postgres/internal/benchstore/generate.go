@@ -1,0 +1,3 @@
+package benchstore
+
+//go:generate go tool celerity-dsgen gen app.blueprint.yaml
