@@ -43,7 +43,7 @@ type File struct {
 func Generate(datastores []*schema.Datastore, opts Options) ([]File, []schema.Diagnostic) {
 	p := newPlanner()
 	if !token.IsIdentifier(opts.Package) || opts.Package == "_" {
-		p.errorf(schema.Pos{File: opts.Source}, "%q cannot be the name of a Go package", opts.Package)
+		p.failRun(opts, fmt.Errorf("%q cannot be the name of a Go package", opts.Package))
 	}
 	stores := make([]*store, len(datastores))
 	for i, ds := range datastores {
@@ -57,7 +57,7 @@ func Generate(datastores []*schema.Datastore, opts Options) ([]File, []schema.Di
 	add := func(name string, emit func(*jen.File)) {
 		content, err := render(opts, emit)
 		if err != nil {
-			p.errorf(schema.Pos{File: opts.Source}, "a fault in the generator made %s invalid; please report it: %v", name, err)
+			p.failRun(opts, fmt.Errorf("a fault in the generator made %s invalid; please report it: %w", name, err))
 		}
 		files = append(files, File{name, content})
 	}
@@ -70,6 +70,9 @@ func Generate(datastores []*schema.Datastore, opts Options) ([]File, []schema.Di
 	}
 	return files, p.diagnostics
 }
+
+// failRun reports a fault that is not in the blueprint.
+func (p *planner) failRun(opts Options, err error) { p.errorf(schema.Pos{File: opts.Source}, "%v", err) }
 
 // IsGenerated reports whether a file's content is that of a generated one, however an
 // editor or a checkout has saved it since.

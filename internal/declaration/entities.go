@@ -62,10 +62,6 @@ func (b *builder) discriminator(top checked) bool {
 	}
 
 	f := b.always(name, "the discriminator", schema.String, schema.String)
-	if f != nil && (f == b.store.PartitionKey || f == b.store.SortKey) {
-		b.problems.Errorf(name.Pos, "the discriminator %q is also a table key; give it a field of its own", name.Text)
-		return false
-	}
 	b.store.Discriminator = f
 	return f != nil && len(b.entities) > 0
 }

@@ -21,8 +21,3 @@ resources:
       schema:
         discriminator: kind
         fields: {id: string, kind: string}
-  keyed:
-    type: celerity/datastore
-    spec:
-      keys: {partitionKey: id}
-      schemaPath: keyed.yaml

@@ -1,0 +1,7 @@
+discriminator: part
+fields:
+  id: string
+  part: string
+entities:
+  profile:
+    fields: {name: string}

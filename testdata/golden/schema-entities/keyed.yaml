@@ -1,3 +1,0 @@
-discriminator: id
-fields: {id: string}
-entities: {user: {}}
