@@ -66,8 +66,6 @@ func unlessApplied(write, note string) string {
 	return "WITH applied AS (" + write + " RETURNING 1) SELECT " + note + " WHERE NOT EXISTS (SELECT FROM applied)"
 }
 
-const lastNote = "coalesce(current_setting(" + noteSetting + ", true), '')"
-
 // readNote reads the reply to a statement that returns a row only if its write was refused.
 func readNote(rows pgx.Rows) (note string, refused bool, err error) {
 	defer rows.Close()
