@@ -34,21 +34,21 @@ func (q Query[T]) with(changed engine.Query) Query[T] {
 
 // Filter keeps the items that satisfy all of the conditions. Repeated calls add up.
 func (q Query[T]) Filter(conditions ...Condition[T]) Query[T] {
-	return q.with(box.Open(q).Filter(combine(driver.And, conditions)))
+	return q.with(box.Open(q).Query.Filter(combine(driver.And, conditions)))
 }
 
 // Project reads only the given fields and the keys. Repeated calls add up. Putting an
 // item read this way is [ErrInvalidArgument], since it would erase the other fields.
 func (q Query[T]) Project(fields ...Field[T]) Query[T] {
-	return q.with(box.Open(q).Project(engine.PathsOf[T](fields)))
+	return q.with(box.Open(q).Query.Project(engine.PathsOf[T](fields)))
 }
 
 // Descending reads from the greatest sort value to the least.
-func (q Query[T]) Descending() Query[T] { return q.with(box.Open(q).Descending()) }
+func (q Query[T]) Descending() Query[T] { return q.with(box.Open(q).Query.Descending()) }
 
 // PageSize sets the most records in a page; 0 leaves it to the driver. It does not
 // bound Items or Take, only the requests that they make.
-func (q Query[T]) PageSize(n int) Query[T] { return q.with(box.Open(q).PageSize(n)) }
+func (q Query[T]) PageSize(n int) Query[T] { return q.with(box.Open(q).Query.PageSize(n)) }
 
 // Page reads one page from a cursor. If some items do not decode, it returns the other
 // records and the cursor beside a [*DecodeError] for each.

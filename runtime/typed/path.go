@@ -61,34 +61,29 @@ func MapField[F, Entry, V any, P interface {
 type projected[T any] = engine.Projected[T]
 
 // field is the root of every field path: one of an item T, holding a V.
+//
+// The compiler copies each method of an embedded type for every type around it and for
+// every T, which is most of what a generated package costs to build. So the work is in
+// site, which is not embedded and does not depend on T.
 type field[T, V any] struct {
 	projected[T]
-	place Place
-	codec Codec[V]
+	site site[V]
 }
 
 func (f *field[T, V]) bind(place Place, projected driver.Path, codec Codec[V]) {
-	*f = field[T, V]{engine.ProjectAs[T](projected), place, codec}
+	*f = field[T, V]{engine.ProjectAs[T](projected), site[V]{place, codec}}
 }
 
 // Exists holds if the field is stored, even as null.
-func (f field[T, V]) Exists() datastore.Condition[T] { return f.test(driver.Exists) }
+func (f field[T, V]) Exists() datastore.Condition[T] { return condition[T](f.site.test(driver.Exists)) }
 
 // NotExists holds if the field is absent.
-func (f field[T, V]) NotExists() datastore.Condition[T] { return f.test(driver.NotExists) }
-
-func (f field[T, V]) test(op driver.Operator, operands ...engine.Operand) datastore.Condition[T] {
-	return box.Seal[datastore.Condition[T]](engine.Compare(op, f.place.path, operands...))
+func (f field[T, V]) NotExists() datastore.Condition[T] {
+	return condition[T](f.site.test(driver.NotExists))
 }
 
-func (f field[T, V]) operand(v V) engine.Operand { return f.codec.operand(f.place.path, v) }
-
-func (f field[T, V]) update(kind driver.UpdateKind, operand engine.Operand) datastore.Update[T] {
-	return box.Seal[datastore.Update[T]](engine.NewUpdate(driver.Update{Kind: kind, Path: f.place.path, Unsure: f.place.unsure}, operand))
+func condition[T any](c engine.Condition) datastore.Condition[T] {
+	return box.Seal[datastore.Condition[T]](c)
 }
 
-func (f field[T, V]) set(v V) datastore.Update[T] { return f.update(driver.Set, f.operand(v)) }
-func (f field[T, V]) remove() datastore.Update[T] { return f.update(driver.Remove, engine.Operand{}) }
-func (f field[T, V]) setNull() datastore.Update[T] {
-	return f.update(driver.Set, engine.Operand{Value: driver.NullValue()})
-}
+func update[T any](u engine.Update) datastore.Update[T] { return box.Seal[datastore.Update[T]](u) }

@@ -9,7 +9,7 @@ import (
 
 // Reading is a query and the decoder of its records.
 type Reading[R any] struct {
-	Query
+	Query  Query
 	Decode Decoder[R]
 }
 
@@ -18,36 +18,37 @@ func (r Reading[R]) With(q Query) Reading[R] { return Reading[R]{q, r.Decode} }
 
 // pager reads a query's pages in turn.
 type pager[R any] struct {
-	results[R]
-	reading *Reading[R]
+	read    results[R]
+	query   *Query
+	decode  Decoder[R]
 	request *driver.Query
 	only    Projection
 	done    bool
 }
 
 func (r *Reading[R]) start(cursor string) (*pager[R], error) {
-	request, only, err := r.plan(cursor)
-	return &pager[R]{reading: r, request: request, only: only}, err
+	request, only, err := r.Query.plan(cursor)
+	return &pager[R]{query: &r.Query, decode: r.Decode, request: request, only: only}, err
 }
 
 // next adds the next page to the results.
 func (p *pager[R]) next(ctx context.Context) error {
-	if p.records == nil {
+	if p.read.records == nil {
 		const usualPage = 128
-		p.records = make([]R, 0, min(p.request.Limit, usualPage))
+		p.read.records = make([]R, 0, min(p.request.Limit, usualPage))
 	}
 	var position driver.Value
-	err := p.reading.table.call(ctx, func(s driver.Table) error {
-		if p.reading.filter.never {
+	err := p.query.table.call(ctx, func(s driver.Table) error {
+		if p.query.filter.never {
 			return nil
 		}
-		return p.collect(p.reading.Decode, p.only, func(read func(driver.Reader) error) (err error) {
+		return p.read.collect(p.decode, p.only, func(read func(driver.Reader) error) (err error) {
 			position, err = s.Query(ctx, p.request, read)
 			return err
 		})
 	})
 	if p.done = position.Kind() == driver.Absent; !p.done {
-		position = p.reading.trim(position)
+		position = p.query.trim(position)
 	}
 	p.request.After = position
 	return err
@@ -55,10 +56,10 @@ func (p *pager[R]) next(ctx context.Context) error {
 
 // take reads on until there are n records, or the end.
 func (p *pager[R]) take(ctx context.Context, n int, stop func() bool) error {
-	for len(p.records) < n && !p.done && !stop() {
+	for len(p.read.records) < n && !p.done && !stop() {
 		// Asking for no more than is wanted makes the driver's position the one to resume from.
-		if p.request.Limit = n - len(p.records); p.reading.pageSize > 0 {
-			p.request.Limit = min(p.request.Limit, p.reading.pageSize)
+		if p.request.Limit = n - len(p.read.records); p.query.pageSize > 0 {
+			p.request.Limit = min(p.request.Limit, p.query.pageSize)
 		}
 		if err := p.next(ctx); err != nil {
 			return err
@@ -90,27 +91,27 @@ func (r Reading[R]) Take(ctx context.Context, cursor string, n int) (records []R
 
 func (p *pager[R]) finish(method string, err error) ([]R, string, error) {
 	if err != nil {
-		return nil, "", p.reading.wrap(method, err)
+		return nil, "", p.query.wrap(method, err)
 	}
-	return p.records, p.reading.cursor(p.request.After), p.reading.wrap(method, p.err())
+	return p.read.records, p.query.cursor(p.request.After), p.query.wrap(method, p.read.err())
 }
 
 // First returns the first match, or its error if it does not decode.
 func (r Reading[R]) First(ctx context.Context) (record R, err error) {
 	p, err := r.start("")
 	if err == nil {
-		err = p.take(ctx, 1, func() bool { return p.failures != nil })
+		err = p.take(ctx, 1, func() bool { return p.read.failures != nil })
 	}
 	switch {
 	case err != nil:
-	case p.failures != nil:
-		err = p.err()
-	case len(p.records) == 0:
+	case p.read.failures != nil:
+		err = p.read.err()
+	case len(p.read.records) == 0:
 		err = driver.ErrNotFound
 	default:
-		record = p.records[0]
+		record = p.read.records[0]
 	}
-	return record, r.wrap("First", err)
+	return record, r.Query.wrap("First", err)
 }
 
 // Items yields every match. It holds one page at a time, and no connection while it yields.
@@ -126,13 +127,13 @@ func (r Reading[R]) Items(ctx context.Context) iter.Seq2[R, error] {
 				if err = ctx.Err(); err != nil {
 					break
 				}
-				if !yield(record, r.wrap("Items", itemErr)) {
+				if !yield(record, r.Query.wrap("Items", itemErr)) {
 					return
 				}
 			}
 		}
 		if err != nil {
-			yield(none, r.wrap("Items", err))
+			yield(none, r.Query.wrap("Items", err))
 		}
 	}
 }
@@ -140,8 +141,8 @@ func (r Reading[R]) Items(ctx context.Context) iter.Seq2[R, error] {
 // drain yields the records and the failures in the order read, and forgets them.
 func (p *pager[R]) drain(yield func(R, error) bool) {
 	var none R
-	records, failures := p.records, p.failures
-	p.results = results[R]{records: records[:0]}
+	records, failures := p.read.records, p.read.failures
+	p.read = results[R]{records: records[:0]}
 	for i := 0; i <= len(records); i++ {
 		for ; len(failures) > 0 && failures[0].before == i; failures = failures[1:] {
 			if !yield(none, failures[0].err) {

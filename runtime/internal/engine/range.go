@@ -23,7 +23,7 @@ func (r Ranged[R, S]) Within(op driver.Operator, bounds ...S) Reading[R] {
 	for i, bound := range bounds {
 		operands[i] = r.Encode(bound)
 	}
-	return r.Reading.With(r.Reading.within(op, operands[:]))
+	return r.Reading.With(r.Reading.Query.within(op, operands[:]))
 }
 
 // within restricts the sort field. An application's bounds may be empty or too long to be
