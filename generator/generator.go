@@ -72,7 +72,9 @@ func Generate(datastores []*schema.Datastore, opts Options) ([]File, []schema.Di
 }
 
 // failRun reports a fault that is not in the blueprint.
-func (p *planner) failRun(opts Options, err error) { p.errorf(schema.Pos{File: opts.Source}, "%v", err) }
+func (p *planner) failRun(opts Options, err error) {
+	p.errorf(schema.Pos{File: opts.Source}, "%v", err)
+}
 
 // IsGenerated reports whether a file's content is that of a generated one, however an
 // editor or a checkout has saved it since.
