@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"testing"
 )
 
 // A testCase checks one clause of a rule. Its name is what [Harness.Skip] refers to.
@@ -13,14 +12,14 @@ type testCase struct {
 	run  func(*env)
 }
 
-func allCases() []testCase { return nil }
-
-type env struct {
-	*testing.T
-	h Harness
+func allCases() []testCase {
+	return slices.Concat(
+		keyCases, valueCases, readCases, indexCases, pageCases, cursorCases, conditionCases,
+		writeCases, updateCases, batchCases, atomicCases, modifyCases, onceCases, errorCases,
+		limitCases, tableCases, entityCases, tagCases,
+		concurrencyCases, differentialCases, cancelCases, faultCases, bankCases,
+	)
 }
-
-func newEnv(t *testing.T, h Harness) *env { return &env{t, h} }
 
 // check finds mistakes in a harness that would otherwise leave cases out unnoticed.
 func (h Harness) check() error {

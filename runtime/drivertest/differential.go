@@ -1,0 +1,95 @@
+package drivertest
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
+	"github.com/celerity-dsgen/dsgen/runtime/memory"
+)
+
+const (
+	operationsVariable = "DSGEN_DIFFERENTIAL_OPS"
+	defaultOperations  = 400
+	sequenceLength     = 50
+)
+
+var differentialCases = []testCase{
+	{"Differential/SameResultsAsMemory", func(e *env) {
+		operations := defaultOperations
+		if text := os.Getenv(operationsVariable); text != "" {
+			var err error
+			if operations, err = strconv.Atoi(text); err != nil || operations < 1 {
+				e.Fatalf("%s is %q, want a positive number", operationsVariable, text)
+			}
+		}
+		reference := newEnv(e.T, Harness{Open: func(*testing.T) datastore.Driver { return memory.New() }})
+		p := newPalette(e.h)
+		steps := rapid.Custom(func(t *rapid.T) drawn[step] { return drawer{p, t}.step(e.h) })
+		// Each step has its own seed, so a sequence can be run again alone, with go test -run.
+		for first, failures := 0, 0; first < operations && failures < 3; first += sequenceLength {
+			var sequence []drawn[step]
+			for seed := first; seed < min(first+sequenceLength, operations); seed++ {
+				sequence = append(sequence, steps.Example(seed))
+			}
+			if !e.run(fmt.Sprint("from ", first), func(e *env) { e.compare(*reference, p, sequence) }) {
+				failures++
+			}
+		}
+		e.Logf("%d operations compared", operations)
+	}},
+}
+
+// compare runs the steps on both stores, from empty tables, and compares each result and what is left.
+func (e *env) compare(reference env, p palette, sequence []drawn[step]) {
+	reference.T = e.T
+	var keys []fixture.ItemKey
+	for _, pk := range p.partitions {
+		for _, sk := range p.keys {
+			keys = append(keys, fixture.ItemKey{PK: pk, SK: sk})
+		}
+	}
+	store, model := side{e, map[fixture.ItemKey]datastore.Revision[item]{}}, side{&reference, map[fixture.ItemKey]datastore.Revision[item]{}}
+	for _, s := range []side{store, model} {
+		e.ok(errOf(s.items.BatchWriteItems(e.ctx, fixture.ItemBatch{Deletes: keys})))
+	}
+
+	var log strings.Builder
+	check := func(got, want any) {
+		if diff := cmp.Diff(want, got); diff != "" {
+			e.Fatalf("the last of these steps differs (-memory +store):\n%s\n%s", log.String(), diff)
+		}
+	}
+	for _, step := range sequence {
+		want := step.value(model)
+		fmt.Fprintf(&log, "%s -> %.80q\n", step, want)
+		check(step.value(store), want)
+	}
+	log.WriteString("read all that is stored\n")
+	check(store.contents(), model.contents())
+}
+
+// contents returns each stored item by its key.
+func (e *env) contents() map[string]any {
+	items := map[string]any{}
+	var query driver.Query
+	for more := true; more; more = query.After.Kind() != driver.Absent {
+		next, err := e.raw.Query(e.ctx, &query, func(r driver.Reader) error {
+			stored, err := driver.ReadItem(r)
+			k, _ := e.raw.schema.Of(stored.Fields)
+			items[k.Partition.Text()+" "+k.Sort.Text()] = fieldsOf(stored)
+			return err
+		})
+		e.ok(err)
+		query.After = next
+	}
+	return items
+}

@@ -1,0 +1,104 @@
+package drivertest
+
+import (
+	"context"
+
+	"github.com/celerity-dsgen/dsgen/internal/faultproxy"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
+)
+
+// A saboteur breaks the requests of its client: on the wire, or for a store without one
+// through [Harness.FailNextWrite].
+type saboteur struct {
+	*env
+	client *fixture.Client
+	proxy  *faultproxy.Proxy // nil without a network
+	// afterFailure runs when a write without a network has failed.
+	afterFailure func()
+}
+
+// newSaboteur skips the case if the harness cannot bring about the fault.
+func (e *env) newSaboteur(kind faultproxy.Kind) *saboteur {
+	s := &saboteur{env: e}
+	switch {
+	case kind == faultproxy.Throttle && e.h.Throttle == nil:
+		e.Skip("the harness has no Throttle")
+	case e.h.OpenAt != nil:
+		s.proxy = e.startProxy()
+		s.client = e.client(e.h.OpenAt(e.T, s.proxy.Addr()))
+	case e.h.FailNextWrite != nil && (kind == faultproxy.DropRequest || kind == faultproxy.DropReply):
+		s.client = e.through(func(t driver.Table) driver.Table { return watchedTable{t, s} })
+	default:
+		e.Skip("the harness has no OpenAt")
+	}
+	return s
+}
+
+func (e *env) startProxy() *faultproxy.Proxy {
+	e.Helper()
+	proxy, err := faultproxy.Start(e.h.Addr)
+	e.ok(err)
+	e.Cleanup(proxy.Close)
+	return proxy
+}
+
+// points makes a call, and returns at how many points it could have been broken.
+func (s *saboteur) points(call func() error) int {
+	s.Helper()
+	if s.proxy == nil {
+		s.ok(call())
+		return 1
+	}
+	before := s.proxy.Exchanges()
+	s.ok(call())
+	return s.proxy.Exchanges() - before
+}
+
+// strike makes a call under a fault. It returns, once the store has done all that it will,
+// whether the fault came about and what the caller was told.
+func (s *saboteur) strike(fault faultproxy.Fault, call func() error) (struck bool, told error) {
+	if s.proxy != nil {
+		fault.Refusal = s.h.Throttle
+		trap := s.proxy.Arm(fault)
+		told = call()
+		return trap.Finish(), told
+	}
+	s.h.FailNextWrite(s.driver, fault.Kind == faultproxy.DropReply)
+	s.afterFailure = func() {
+		if !struck && fault.Meanwhile != nil {
+			fault.Meanwhile()
+		}
+		struck = true
+	}
+	told = call()
+	s.afterFailure = nil
+	return struck, told
+}
+
+// watchedTable lets a saboteur act between a write's failure and what the runtime does about it.
+type watchedTable struct {
+	driver.Table
+	saboteur *saboteur
+}
+
+func (t watchedTable) Write(ctx context.Context, w *driver.Write) (string, error) {
+	revision, err := t.Table.Write(ctx, w)
+	return revision, t.watch(err)
+}
+
+func (t watchedTable) BatchWrite(ctx context.Context, writes []driver.Write) ([]int, error) {
+	left, err := t.Table.BatchWrite(ctx, writes)
+	return left, t.watch(err)
+}
+
+func (t watchedTable) AtomicWrite(ctx context.Context, writes []driver.Write, receipt *driver.Receipt) error {
+	return t.watch(t.Table.AtomicWrite(ctx, writes, receipt))
+}
+
+func (t watchedTable) watch(err error) error {
+	if err != nil && t.saboteur.afterFailure != nil {
+		t.saboteur.afterFailure()
+	}
+	return err
+}

@@ -1,0 +1,150 @@
+package drivertest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
+)
+
+// A state is what the fault cases know of the item "k". Each write under test adds a hit,
+// puts the item or deletes it, and the rival adds one to Rivals.
+type state struct {
+	Exists       bool
+	Title        string
+	Hits, Rivals int64
+}
+
+func stateOf(it item, exists bool) state {
+	if !exists {
+		return state{}
+	}
+	return state{true, it.Title, it.Hits.Or(0), it.Count.Or(0)}
+}
+
+func afterHit(s state) state {
+	s.Hits++
+	return s
+}
+
+func afterPut(state) state { return state{Exists: true, Title: secret} }
+
+func afterDelete(state) state { return state{} }
+
+// A trial is what one try of a write is made with.
+type trial struct {
+	ctx       context.Context
+	items     *fixture.ItemsRepository
+	unchanged precondition
+	key       datastore.IdempotencyKey
+}
+
+// A riskyWrite is a kind of write, with a model of what it does.
+type riskyWrite struct {
+	name  string
+	send  func(trial) error
+	apply func(state) state
+	// creates says that the item starts out missing.
+	creates bool
+	// guarded says that a rival's earlier write makes its precondition false.
+	guarded bool
+	// traceless says that no read can tell it from somebody else's write.
+	traceless bool
+	// atomic says that it also adds a hit to the item "ledger", and once that it has a key.
+	atomic, once bool
+}
+
+func riskyWrites() []riskyWrite {
+	it, k, hit := item{PK: partition, SK: "k", Title: secret}, key("k"), f.Hits.Increment(1)
+	ledger := func(t trial) op { return t.items.UpdateOp(key("ledger"), hit) }
+	return []riskyWrite{
+		{name: "put", apply: afterPut, send: func(t trial) error { return errOf(t.items.PutItem(t.ctx, it)) }},
+		{name: "create", apply: afterPut, creates: true, guarded: true,
+			send: func(t trial) error { return errOf(t.items.PutItem(t.ctx, it, datastore.IfNotExists)) }},
+		{name: "put if unchanged", apply: afterPut, guarded: true,
+			send: func(t trial) error { return errOf(t.items.PutItem(t.ctx, it, t.unchanged)) }},
+		{name: "increment", apply: afterHit, send: func(t trial) error { return errOf(t.items.UpdateItem(t.ctx, k, hit)) }},
+		{name: "increment if", apply: afterHit, guarded: true, send: func(t trial) error {
+			return errOf(t.items.UpdateItem(t.ctx, k, hit, f.Profile.Bio.Remove(), datastore.If(f.Hits.NotExists(), f.Count.NotExists())))
+		}},
+		{name: "modify", apply: afterHit, send: func(t trial) error { return errOf3(t.items.ModifyItem(t.ctx, k, addHit)) }},
+		{name: "delete", apply: afterDelete, send: func(t trial) error { return t.items.DeleteItem(t.ctx, k) }},
+		{name: "delete if unchanged", apply: afterDelete, guarded: true, traceless: true,
+			send: func(t trial) error { return t.items.DeleteItem(t.ctx, k, t.unchanged) }},
+		{name: "batch", apply: afterPut, send: func(t trial) error {
+			left, err := t.items.BatchWriteItems(t.ctx, fixture.ItemBatch{Puts: []item{it}})
+			if (left.Len() > 0) != errors.Is(err, datastore.ErrUnprocessed) {
+				return fmt.Errorf("%w: %d writes are left, with the error %w", errMisreported, left.Len(), err)
+			}
+			return err
+		}},
+		{name: "atomic", apply: afterHit, atomic: true,
+			send: func(t trial) error { return t.items.AtomicWrite(t.ctx, partition, t.items.UpdateOp(k, hit), ledger(t)) }},
+		{name: "atomic create", apply: afterPut, creates: true, guarded: true, atomic: true, send: func(t trial) error {
+			return t.items.AtomicWrite(t.ctx, partition, t.items.PutOp(it, datastore.IfNotExists), ledger(t))
+		}},
+		{name: "once", apply: afterHit, atomic: true, once: true, send: func(t trial) error {
+			return t.items.AtomicWriteOnce(t.ctx, t.key, partition, t.items.UpdateOp(k, hit), ledger(t))
+		}},
+	}
+}
+
+var errMisreported = errors.New("misreported")
+
+// reset stores the items that a write starts from, and returns its arguments.
+func (e *env) reset(w riskyWrite, items *fixture.ItemsRepository) (trial, state) {
+	e.Helper()
+	t := trial{ctx: e.ctx, items: items, key: datastore.IdempotencyKey(randomHex(8))}
+	if w.atomic {
+		e.put(newItem("ledger"))
+	}
+	if w.creates {
+		e.ok(e.items.DeleteItem(e.ctx, key("k")))
+		return t, state{}
+	}
+	t.unchanged = datastore.IfUnchanged(e.put(newItem("k")))
+	return t, stateOf(newItem("k"), true)
+}
+
+// A rival writes the item in between, and remembers what it found and what it left.
+type rival struct {
+	found, left state
+	err         error
+}
+
+func (r *rival) write(e *env) {
+	var it item
+	it, _, r.err = e.items.UpsertItem(e.ctx, key("k"), func(it *item, exists bool) error {
+		r.found = stateOf(*it, exists)
+		it.Count = some(it.Count.Or(0) + 1)
+		return nil
+	})
+	r.left = stateOf(it, true)
+}
+
+// wasApplied reports whether a write took effect. It fails the case if the store's state
+// follows neither from no application nor from one.
+func (e *env) wasApplied(w riskyWrite, start state, r *rival) bool {
+	e.Helper()
+	it, _, err := e.items.GetItem(e.ctx, key("k"))
+	if !errors.Is(err, datastore.ErrNotFound) {
+		e.ok(err)
+	}
+	end := stateOf(it, err == nil)
+	var applied bool
+	switch {
+	case r == nil && end == start, r != nil && r.found == start && end == r.left:
+	case r == nil && end == w.apply(start),
+		r != nil && r.found == w.apply(start) && end == r.left,
+		r != nil && r.found == start && end == w.apply(r.left) && !w.guarded:
+		applied = true
+	default:
+		e.Fatalf("the write was applied twice, or a write was lost: the item went from %+v to %+v, with the rival %+v", start, end, r)
+	}
+	if w.atomic {
+		equal(e, "whether the write's other operation was applied", e.item("ledger").Hits.Or(0), map[bool]int64{true: 1}[applied])
+	}
+	return applied
+}
