@@ -13,6 +13,8 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
 )
 
+//go:generate go run ../../cmd/celerity-dsgen gen internal/fixture/app.blueprint.yaml --out internal/fixture --package fixture
+
 // Most cases work on the fixture's items, in one partition.
 type (
 	item         = fixture.Item
@@ -159,15 +161,11 @@ func (e *env) putAll(items ...item) {
 	e.ok(errOf(e.items.BatchWriteItems(e.ctx, fixture.ItemBatch{Puts: items})))
 }
 
-// putKeys stores a plain item for each sort key, and returns them.
-func (e *env) putKeys(sks ...string) []item {
+// putKeys stores a plain item for each sort key.
+func (e *env) putKeys(sks ...string) {
 	e.Helper()
-	items := make([]item, len(sks))
-	for i, sk := range sks {
-		items[i] = newItem(sk)
-	}
-	e.putAll(items...)
-	return items
+	batch, _ := putsOf(sks)
+	e.putAll(batch.Puts...)
 }
 
 func (e *env) get(sk string) (item, datastore.Revision[item]) {

@@ -84,16 +84,16 @@ func (e *env) read(table rawTable, k driver.Key) driver.Item {
 	return stored
 }
 
-// wantRefused checks that a call fails and leaves an item, or its absence, as it was.
-func (e *env) wantRefused(sk string, want error, call func() error) error {
+// wantRefused checks that a call fails, naming any given words, and leaves an item or its absence as it was.
+func (e *env) wantRefused(sk string, want error, call func() error, words ...string) {
 	e.Helper()
 	before := e.stored(sk)
 	err := call()
 	e.wantErr(err, want)
+	e.wantMention(err, words...)
 	after := e.stored(sk)
 	equal(e, "the item after a refusal", fieldsOf(after), fieldsOf(before))
 	equal(e, "the revision after a refusal", after.Revision, before.Revision)
-	return err
 }
 
 func (e *env) keyed(sk, text string) map[string]any {

@@ -55,7 +55,7 @@ func (e *env) wantCannotUpdate(rows []refusalRow) {
 				return
 			}
 			for _, send := range e.everyUpdate() {
-				e.wantMention(e.wantRefused("k", datastore.ErrCannotUpdate, func() error { return send(f.Title.Set("new"), row.update) }), row.path)
+				e.wantRefused("k", datastore.ErrCannotUpdate, func() error { return send(f.Title.Set("new"), row.update) }, row.path)
 			}
 		})
 	}
