@@ -10,6 +10,8 @@ import (
 const (
 	// A message is taken to be whole after this much silence.
 	quiet = 5 * time.Millisecond
+	// A client has this long to take a refusal and hang up.
+	linger = 200 * time.Millisecond
 	// Some requests, such as a farewell, get no answer.
 	patience = 5 * time.Second
 )
@@ -91,15 +93,15 @@ func (l *link) ask(request []byte) []byte {
 			}
 			_, _ = l.server.Write(chunk)
 		case chunk := <-l.replies:
-			return gather(chunk, l.replies)
+			return gather(chunk, l.replies, quiet)
 		case <-timeout:
 			return nil
 		}
 	}
 }
 
-// gather returns the message that starts with first.
-func gather(first []byte, rest <-chan []byte) []byte {
+// gather returns the message that starts with first, and ends in a silence.
+func gather(first []byte, rest <-chan []byte, silence time.Duration) []byte {
 	for {
 		select {
 		case chunk, open := <-rest:
@@ -107,7 +109,7 @@ func gather(first []byte, rest <-chan []byte) []byte {
 				return first
 			}
 			first = append(first, chunk...)
-		case <-time.After(quiet):
+		case <-time.After(silence):
 			return first
 		}
 	}

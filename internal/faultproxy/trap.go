@@ -82,13 +82,13 @@ func (t *Trap) spring(l *link, first []byte) bool {
 			_, _ = l.client.Write(reply[:len(reply)/2])
 		}
 	case Reset:
-		_, _ = l.server.Write(gather(first, l.requests))
+		_, _ = l.server.Write(gather(first, l.requests, quiet))
 		t.meanwhile()
 		_ = l.client.SetLinger(0)
 		_ = l.client.Close()
 		l.ask(nil)
 	case Delay:
-		request := gather(first, l.requests)
+		request := gather(first, l.requests, quiet)
 		t.meanwhile()
 		_ = l.client.Close()
 		if t.awaitRelease(l) {
@@ -101,7 +101,7 @@ func (t *Trap) spring(l *link, first []byte) bool {
 		_, _ = l.client.Write(reply)
 		return true
 	case Throttle:
-		request := gather(first, l.requests)
+		request := gather(first, l.requests, quiet)
 		refusal := t.fault.Refusal(request)
 		if refusal == nil {
 			_, _ = l.client.Write(l.ask(request))
@@ -110,6 +110,9 @@ func (t *Trap) spring(l *link, first []byte) bool {
 		_ = l.server.Close()
 		t.meanwhile()
 		_, _ = l.client.Write(refusal)
+		// Closing on a request that is still arriving would reset the connection, refusal and all.
+		_ = l.client.CloseWrite()
+		gather(nil, l.requests, linger)
 	}
 	l.close()
 	return true

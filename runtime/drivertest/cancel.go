@@ -54,9 +54,7 @@ var cancelCases = []testCase{
 		equal(e, "whether the item is as it was", e.revision("k") == rev, true)
 	}},
 	{"Cancel/DuringACall", func(e *env) {
-		if e.h.OpenAt == nil {
-			e.Skip("the harness has no OpenAt")
-		}
+		e.needProxy()
 		e.put(newItem("k"))
 		e.wantNoLeak(func(e *env, items *fixture.ItemsRepository, proxy *faultproxy.Proxy) {
 			for _, c := range e.everyCall() {

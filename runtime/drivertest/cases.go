@@ -17,7 +17,7 @@ func allCases() []testCase {
 		keyCases, valueCases, readCases, indexCases, pageCases, cursorCases, conditionCases,
 		writeCases, updateCases, batchCases, atomicCases, modifyCases, onceCases, errorCases,
 		limitCases, tableCases, entityCases, tagCases,
-		concurrencyCases, differentialCases, cancelCases, faultCases, bankCases,
+		retryCases, concurrencyCases, differentialCases, cancelCases, faultCases, bankCases,
 	)
 }
 

@@ -110,12 +110,18 @@ var conditionCases = []testCase{
 		})
 	}},
 	{"C1/Arrays", func(e *env) {
-		e.wantConditions(oneOfEachKind(`{"words": %[1]s, "scores": %[1]s, "switches": %[1]s}`, `[]`, `["22", 1, "true", {"2": "2"}]`), []conditionRow{
+		e.wantConditions(oneOfEachKind(`{"words": %[1]s, "scores": %[1]s, "switches": %[1]s}`, `[]`, `["22", 3, "true", {"2": "2"}]`), []conditionRow{
 			{"string", f.Words.Contains("2"), "array"},
 			{"number", f.Scores.Contains(2), "array"},
 			{"number that is there as a string", f.Scores.Contains(22), ""},
 			{"boolean", f.Switches.Contains(true), "array"},
 			{"empty string", f.Words.Contains(""), ""},
+		})
+	}},
+	{"C1/BooleanElementIsNotANumber", func(e *env) {
+		e.wantConditions(map[string]string{"numbers": `{"scores": [0, 1], "switches": [0, 1]}`, "booleans": `{"scores": [false, true], "switches": [false, true]}`}, []conditionRow{
+			{"true", f.Switches.Contains(true), "booleans"},
+			{"zero", f.Scores.Contains(0), "numbers"},
 		})
 	}},
 	{"C1/NullExists", func(e *env) {

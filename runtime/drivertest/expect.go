@@ -164,8 +164,8 @@ func (e *env) wantIndexedSet(l listing[item], want ...string) {
 func eventually[T any](e *env, read func() T, want T) {
 	e.Helper()
 	got := read()
-	for deadline := time.Now().Add(20 * time.Second); e.h.IndexesLag && !cmp.Equal(got, want) && time.Now().Before(deadline); {
-		time.Sleep(50 * time.Millisecond)
+	for pause := 2 * time.Millisecond; e.h.IndexesLag && !cmp.Equal(got, want) && pause < 20*time.Second; pause *= 2 {
+		time.Sleep(pause)
 		got = read()
 	}
 	equal(e, "what the index holds", got, want)

@@ -18,20 +18,31 @@ type saboteur struct {
 	afterFailure func()
 }
 
-// newSaboteur skips the case if the harness cannot bring about the fault.
-func (e *env) newSaboteur(kind faultproxy.Kind) *saboteur {
-	s := &saboteur{env: e}
-	switch {
-	case kind == faultproxy.Throttle && e.h.Throttle == nil:
-		e.Skip("the harness has no Throttle")
-	case e.h.OpenAt != nil:
-		s.proxy = e.startProxy()
-		s.client = e.client(e.h.OpenAt(e.T, s.proxy.Addr()))
-	case e.h.FailNextWrite != nil && (kind == faultproxy.DropRequest || kind == faultproxy.DropReply):
-		s.client = e.through(func(t driver.Table) driver.Table { return watchedTable{t, s} })
-	default:
+func (e *env) needProxy() {
+	if e.h.OpenAt == nil {
 		e.Skip("the harness has no OpenAt")
 	}
+}
+
+// needFault skips the case if the harness cannot bring about the fault.
+func (e *env) needFault(kind faultproxy.Kind) {
+	if e.h.FailNextWrite == nil || (kind != faultproxy.DropRequest && kind != faultproxy.DropReply) {
+		e.needProxy()
+	}
+	if kind == faultproxy.Throttle && e.h.Throttle == nil {
+		e.Skip("the harness has no Throttle")
+	}
+}
+
+func (e *env) newSaboteur(kind faultproxy.Kind) *saboteur {
+	e.needFault(kind)
+	s := &saboteur{env: e}
+	if e.h.OpenAt == nil {
+		s.client = e.through(func(t driver.Table) driver.Table { return watchedTable{t, s} })
+		return s
+	}
+	s.proxy = e.startProxy()
+	s.client = e.client(e.h.OpenAt(e.T, s.proxy.Addr()))
 	return s
 }
 

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/celerity-dsgen/dsgen/internal/faultproxy"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
@@ -20,10 +23,8 @@ var faultCases = []testCase{
 	{"F1/Throttled", func(e *env) { e.breakEveryWrite(faultproxy.Throttle) }},
 
 	{"F1/FaultOnANewConnection", func(e *env) {
-		if e.h.OpenAt == nil {
-			e.Skip("the harness has no OpenAt")
-		}
-		w := riskyWrite{apply: afterHit}
+		e.needProxy()
+		w := riskyWrite{name: "k", apply: afterHit}
 		for point, struck := 0, true; struck; point++ {
 			e.run(fmt.Sprint("exchange ", point), func(e *env) {
 				struck = false
@@ -38,9 +39,7 @@ var faultCases = []testCase{
 		}
 	}},
 	{"F1/ReadsAreRetried", func(e *env) {
-		if e.h.OpenAt == nil {
-			e.Skip("the harness has no OpenAt")
-		}
+		e.needProxy()
 		s, sks := e.newSaboteur(faultproxy.DropReply), numbered(20)
 		_, keys := putsOf(sks)
 		e.putKeys(sks...)
@@ -106,35 +105,48 @@ var faultCases = []testCase{
 
 // breakEveryWrite breaks each kind of write at each of its points, alone and with a rival.
 func (e *env) breakEveryWrite(kind faultproxy.Kind) {
-	s := e.newSaboteur(kind)
-	var strikes int
+	e.needFault(kind)
+	var strikes atomic.Int64
+	var group errgroup.Group
+	if e.h.OpenAt == nil {
+		group.SetLimit(1) // The store has one next write.
+	} else {
+		group.SetLimit(6) // Much of the time goes to clients that back off.
+	}
 	for _, w := range riskyWrites() {
 		if w.atomic && e.h.NoAtomicWrites {
 			continue
 		}
-		for _, name := range []string{w.name, w.name + " with a rival"} {
-			e.run(name, func(e *env) {
-				s.env = e
-				for point, last := 0, false; !last; point++ {
-					// The last fault cost a connection. Undisturbed calls make a new one, and
-					// prepare what the driver keeps on it, so that the next is like any other.
-					rehearse := func() int {
-						t, _ := e.reset(w, s.client.Items)
-						return s.points(func() error { return w.send(t) })
-					}
-					points := rehearse()
-					if points > 1 {
-						points = rehearse()
-					}
-					last = point+1 >= points
-					if s.tryFault(w, faultproxy.Fault{Kind: kind, After: point}, name != w.name) {
-						strikes++
-					}
-				}
-			})
+		group.Go(func() error {
+			e.run(w.name, func(e *env) { strikes.Add(e.newSaboteur(kind).breakEverywhere(w, kind, false)) })
+			e.run(w.name+" with a rival", func(e *env) { strikes.Add(e.newSaboteur(kind).breakEverywhere(w, kind, true)) })
+			return nil
+		})
+	}
+	e.ok(group.Wait())
+	e.Logf("%d writes broken", strikes.Load())
+}
+
+// breakEverywhere tries a write once for each of its points, and returns how often the fault came about.
+func (s *saboteur) breakEverywhere(w riskyWrite, kind faultproxy.Kind, withRival bool) (strikes int64) {
+	// A fault costs a connection. Undisturbed calls make a new one, and prepare what the
+	// driver keeps on it, so that the next call is like any other.
+	rehearse := func() int {
+		t, _ := s.reset(w, s.client.Items)
+		return s.points(func() error { return w.send(t) })
+	}
+	for point, points := 0, 1; point < points; point++ {
+		if points = rehearse(); points > 1 {
+			points = rehearse()
+		}
+		if s.tryFault(w, faultproxy.Fault{Kind: kind, After: point}, withRival) {
+			strikes++
 		}
 	}
-	e.Logf("%d writes broken", strikes)
+	if strikes == 0 {
+		s.Error("the fault never came about")
+	}
+	return strikes
 }
 
 // tryFault checks one write under one fault, and reports whether that came about.
@@ -151,7 +163,7 @@ func (s *saboteur) tryFault(w riskyWrite, fault faultproxy.Fault, withRival bool
 			r = new(rival)
 			go func() {
 				defer close(rivalDone)
-				r.write(s.env)
+				r.write(s.env, w)
 			}()
 			// It may be waiting for a lock that the broken write holds until the fault is over.
 			select {
@@ -164,9 +176,6 @@ func (s *saboteur) tryFault(w riskyWrite, fault faultproxy.Fault, withRival bool
 		}
 	}
 	struck, told := s.strike(fault, func() error { return promptly(func() error { return w.send(t) }) })
-	if !struck && fault.After == 0 && fault.Kind != faultproxy.Throttle {
-		s.Fatal("the fault did not come about")
-	}
 	if r != nil {
 		<-rivalDone
 		s.ok(r.err)

@@ -9,7 +9,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
 )
 
-// A state is what the fault cases know of the item "k". Each write under test adds a hit,
+// A state is what the fault cases know of an item. Each write under test adds a hit,
 // puts the item or deletes it, and the rival adds one to Rivals.
 type state struct {
 	Exists       bool
@@ -37,11 +37,13 @@ func afterDelete(state) state { return state{} }
 type trial struct {
 	ctx       context.Context
 	items     *fixture.ItemsRepository
+	item      item
+	ledger    op
 	unchanged precondition
 	key       datastore.IdempotencyKey
 }
 
-// A riskyWrite is a kind of write, with a model of what it does.
+// A riskyWrite is a kind of write, with a model of what it does. Its name is its item's sort key.
 type riskyWrite struct {
 	name  string
 	send  func(trial) error
@@ -52,41 +54,44 @@ type riskyWrite struct {
 	guarded bool
 	// traceless says that no read can tell it from somebody else's write.
 	traceless bool
-	// atomic says that it also adds a hit to the item "ledger", and once that it has a key.
+	// atomic says that it also adds a hit to its ledger, and once that it has a key.
 	atomic, once bool
 }
 
+func (w riskyWrite) ledger() string { return w.name + " ledger" }
+
 func riskyWrites() []riskyWrite {
-	it, k, hit := item{PK: partition, SK: "k", Title: secret}, key("k"), f.Hits.Increment(1)
-	ledger := func(t trial) op { return t.items.UpdateOp(key("ledger"), hit) }
+	hit := f.Hits.Increment(1)
 	return []riskyWrite{
-		{name: "put", apply: afterPut, send: func(t trial) error { return errOf(t.items.PutItem(t.ctx, it)) }},
+		{name: "put", apply: afterPut, send: func(t trial) error { return errOf(t.items.PutItem(t.ctx, t.item)) }},
 		{name: "create", apply: afterPut, creates: true, guarded: true,
-			send: func(t trial) error { return errOf(t.items.PutItem(t.ctx, it, datastore.IfNotExists)) }},
+			send: func(t trial) error { return errOf(t.items.PutItem(t.ctx, t.item, datastore.IfNotExists)) }},
 		{name: "put if unchanged", apply: afterPut, guarded: true,
-			send: func(t trial) error { return errOf(t.items.PutItem(t.ctx, it, t.unchanged)) }},
-		{name: "increment", apply: afterHit, send: func(t trial) error { return errOf(t.items.UpdateItem(t.ctx, k, hit)) }},
+			send: func(t trial) error { return errOf(t.items.PutItem(t.ctx, t.item, t.unchanged)) }},
+		{name: "increment", apply: afterHit, send: func(t trial) error { return errOf(t.items.UpdateItem(t.ctx, t.item.Key(), hit)) }},
 		{name: "increment if", apply: afterHit, guarded: true, send: func(t trial) error {
-			return errOf(t.items.UpdateItem(t.ctx, k, hit, f.Profile.Bio.Remove(), datastore.If(f.Hits.NotExists(), f.Count.NotExists())))
+			return errOf(t.items.UpdateItem(t.ctx, t.item.Key(), hit, f.Profile.Bio.Remove(), datastore.If(f.Hits.NotExists(), f.Count.NotExists())))
 		}},
-		{name: "modify", apply: afterHit, send: func(t trial) error { return errOf3(t.items.ModifyItem(t.ctx, k, addHit)) }},
-		{name: "delete", apply: afterDelete, send: func(t trial) error { return t.items.DeleteItem(t.ctx, k) }},
+		{name: "modify", apply: afterHit, send: func(t trial) error { return errOf3(t.items.ModifyItem(t.ctx, t.item.Key(), addHit)) }},
+		{name: "delete", apply: afterDelete, send: func(t trial) error { return t.items.DeleteItem(t.ctx, t.item.Key()) }},
 		{name: "delete if unchanged", apply: afterDelete, guarded: true, traceless: true,
-			send: func(t trial) error { return t.items.DeleteItem(t.ctx, k, t.unchanged) }},
+			send: func(t trial) error { return t.items.DeleteItem(t.ctx, t.item.Key(), t.unchanged) }},
 		{name: "batch", apply: afterPut, send: func(t trial) error {
-			left, err := t.items.BatchWriteItems(t.ctx, fixture.ItemBatch{Puts: []item{it}})
+			left, err := t.items.BatchWriteItems(t.ctx, fixture.ItemBatch{Puts: []item{t.item}})
 			if (left.Len() > 0) != errors.Is(err, datastore.ErrUnprocessed) {
 				return fmt.Errorf("%w: %d writes are left, with the error %w", errMisreported, left.Len(), err)
 			}
 			return err
 		}},
 		{name: "atomic", apply: afterHit, atomic: true,
-			send: func(t trial) error { return t.items.AtomicWrite(t.ctx, partition, t.items.UpdateOp(k, hit), ledger(t)) }},
+			send: func(t trial) error {
+				return t.items.AtomicWrite(t.ctx, partition, t.items.UpdateOp(t.item.Key(), hit), t.ledger)
+			}},
 		{name: "atomic create", apply: afterPut, creates: true, guarded: true, atomic: true, send: func(t trial) error {
-			return t.items.AtomicWrite(t.ctx, partition, t.items.PutOp(it, datastore.IfNotExists), ledger(t))
+			return t.items.AtomicWrite(t.ctx, partition, t.items.PutOp(t.item, datastore.IfNotExists), t.ledger)
 		}},
 		{name: "once", apply: afterHit, atomic: true, once: true, send: func(t trial) error {
-			return t.items.AtomicWriteOnce(t.ctx, t.key, partition, t.items.UpdateOp(k, hit), ledger(t))
+			return t.items.AtomicWriteOnce(t.ctx, t.key, partition, t.items.UpdateOp(t.item.Key(), hit), t.ledger)
 		}},
 	}
 }
@@ -96,16 +101,19 @@ var errMisreported = errors.New("misreported")
 // reset stores the items that a write starts from, and returns its arguments.
 func (e *env) reset(w riskyWrite, items *fixture.ItemsRepository) (trial, state) {
 	e.Helper()
-	t := trial{ctx: e.ctx, items: items, key: datastore.IdempotencyKey(randomHex(8))}
+	t := trial{
+		ctx: e.ctx, items: items, item: item{PK: partition, SK: w.name, Title: secret},
+		ledger: items.UpdateOp(key(w.ledger()), f.Hits.Increment(1)), key: datastore.IdempotencyKey(randomHex(8)),
+	}
 	if w.atomic {
-		e.put(newItem("ledger"))
+		e.put(newItem(w.ledger()))
 	}
 	if w.creates {
-		e.ok(e.items.DeleteItem(e.ctx, key("k")))
+		e.ok(e.items.DeleteItem(e.ctx, key(w.name)))
 		return t, state{}
 	}
-	t.unchanged = datastore.IfUnchanged(e.put(newItem("k")))
-	return t, stateOf(newItem("k"), true)
+	t.unchanged = datastore.IfUnchanged(e.put(newItem(w.name)))
+	return t, stateOf(newItem(w.name), true)
 }
 
 // A rival writes the item in between, and remembers what it found and what it left.
@@ -114,9 +122,9 @@ type rival struct {
 	err         error
 }
 
-func (r *rival) write(e *env) {
+func (r *rival) write(e *env, w riskyWrite) {
 	var it item
-	it, _, r.err = e.items.UpsertItem(e.ctx, key("k"), func(it *item, exists bool) error {
+	it, _, r.err = e.items.UpsertItem(e.ctx, key(w.name), func(it *item, exists bool) error {
 		r.found = stateOf(*it, exists)
 		it.Count = some(it.Count.Or(0) + 1)
 		return nil
@@ -128,7 +136,7 @@ func (r *rival) write(e *env) {
 // follows neither from no application nor from one.
 func (e *env) wasApplied(w riskyWrite, start state, r *rival) bool {
 	e.Helper()
-	it, _, err := e.items.GetItem(e.ctx, key("k"))
+	it, _, err := e.items.GetItem(e.ctx, key(w.name))
 	if !errors.Is(err, datastore.ErrNotFound) {
 		e.ok(err)
 	}
@@ -144,7 +152,9 @@ func (e *env) wasApplied(w riskyWrite, start state, r *rival) bool {
 		e.Fatalf("the write was applied twice, or a write was lost: the item went from %+v to %+v, with the rival %+v", start, end, r)
 	}
 	if w.atomic {
-		equal(e, "whether the write's other operation was applied", e.item("ledger").Hits.Or(0), map[bool]int64{true: 1}[applied])
+		if hits := e.item(w.ledger()).Hits.Or(0); hits > 1 || (hits == 1) != applied {
+			e.Fatalf("one operation was applied %d times, and the other: %v", hits, applied)
+		}
 	}
 	return applied
 }

@@ -58,6 +58,7 @@ type Harness struct {
 	// Addr is the server's host and port, and OpenAt is like Open for a driver that connects
 	// to addr instead, without TLS. The fault cases put a TCP proxy there, and break each
 	// exchange of a write in turn. Leave the client's own retries as users have them.
+	// Several cases call OpenAt at once.
 	Addr   string
 	OpenAt func(t *testing.T, addr string) datastore.Driver
 

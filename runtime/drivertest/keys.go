@@ -168,10 +168,7 @@ var keyCases = []testCase{
 	{"V3/ReservedWordsAreFieldNames", func(e *env) {
 		e.provision("oddities")
 		odd, o := e.db.Oddities, fixture.OddityFields
-		it := fixture.Oddity{
-			PK: "p", Order: "s", ID: some("1"), TTL: some("2"), Stamp: some("3"), Tag: some("4"), Name: some("5"),
-			Size: some("6"), Slashed: some("7"), Wide: some("8"), Quoted: some("9"),
-		}
+		it := oddity
 		e.ok(errOf(odd.PutItem(e.ctx, it, datastore.IfNotExists)))
 		asPut := datastore.And(o.PK.Eq("p"), o.Order.Eq("s"), o.ID.Eq("1"), o.TTL.Eq("2"), o.Stamp.Eq("3"), o.Tag.Eq("4"),
 			o.Name.Eq("5"), o.Size.Eq("6"), o.Slashed.Eq("7"), o.Wide.Eq("8"), o.Quoted.Eq("9"))
@@ -181,14 +178,17 @@ var keyCases = []testCase{
 
 		e.ok(errOf(odd.UpdateItem(e.ctx, it.Key(), datastore.If(asPut), o.ID.Set("a"), o.TTL.Set("b"), o.Stamp.Set("c"),
 			o.Tag.Set("d"), o.Name.Set("e"), o.Size.Set("f"), o.Slashed.Set("g"), o.Wide.Set("h"), o.Quoted.Set("i"))))
+		got, _, err := odd.GetItem(e.ctx, it.Key())
+		e.ok(err)
+		equal(e, "the updated fields", oddFields(got), "abcdefghi")
+	}},
+	{"V3/ReservedWordsAreProjected", func(e *env) {
+		e.provision("oddities")
+		odd, o := e.db.Oddities, fixture.OddityFields
+		e.ok(errOf(odd.PutItem(e.ctx, oddity)))
 		got, err := odd.Query("p").Project(o.ID, o.TTL, o.Stamp, o.Tag, o.Name, o.Size, o.Slashed, o.Wide, o.Quoted).First(e.ctx)
 		e.ok(err)
-		var letters string
-		it = got.Item
-		for _, field := range []datastore.Opt[string]{it.ID, it.TTL, it.Stamp, it.Tag, it.Name, it.Size, it.Slashed, it.Wide, it.Quoted} {
-			letters += field.Or("-")
-		}
-		equal(e, "the projected fields", letters, "abcdefghi")
+		equal(e, "the projected fields", oddFields(got.Item), "123456789")
 	}},
 	{"V3/DottedNameIsNotAPath", func(e *env) {
 		table := e.provision("oddities")
@@ -203,6 +203,19 @@ var keyCases = []testCase{
 		e.ok(errOf(odd.UpdateItem(e.ctx, k, o.Dotted.Remove())))
 		e.wantStoredIn(table, `{"p.k": "p", "order": "s", "a": {"b": "NESTED"}}`)
 	}},
+}
+
+var oddity = fixture.Oddity{
+	PK: "p", Order: "s", ID: some("1"), TTL: some("2"), Stamp: some("3"), Tag: some("4"), Name: some("5"),
+	Size: some("6"), Slashed: some("7"), Wide: some("8"), Quoted: some("9"),
+}
+
+// oddFields joins the fields that have awkward names.
+func oddFields(it fixture.Oddity) (joined string) {
+	for _, field := range []datastore.Opt[string]{it.ID, it.TTL, it.Stamp, it.Tag, it.Name, it.Size, it.Slashed, it.Wide, it.Quoted} {
+		joined += field.Or("-")
+	}
+	return joined
 }
 
 // times returns the sort keys of readings.

@@ -43,6 +43,20 @@ func (e *env) wantDifferences(s driver.Schema, words ...string) {
 	}
 }
 
+// indexLater stores numbered items in a table without indexes, adds those, and returns a query of one.
+func (e *env) indexLater(items ...string) listing[item] {
+	s := e.renamed("grown")
+	older := s
+	older.Indexes, older.TimeToLive = nil, ""
+	table := e.create(older)
+	for i, sk := range numbered(len(items)) {
+		e.ok(e.tryPlant(table, e.keyed(sk, items[i])))
+	}
+	e.ok(e.provisionSchema(s))
+	e.wantDifferences(s)
+	return e.itemsIn(s.Name).QueryByRank("g").Project(f.SK)
+}
+
 var tableCases = []testCase{
 	{"Provision/RepeatKeepsTheItems", func(e *env) {
 		e.put(fullItem("k"))
@@ -71,16 +85,10 @@ var tableCases = []testCase{
 		e.wantIndexed(items.QueryByRank("g"), sks...)
 	}},
 	{"Provision/NewIndexHoldsOlderItems", func(e *env) {
-		s := e.renamed("grown")
-		older := s
-		older.Indexes, older.TimeToLive = nil, ""
-		table := e.create(older)
-		e.plantIn(table, `{"pk": "p", "sk": "a", "group": "g", "rank": 2}`)
-		e.plantIn(table, `{"pk": "p", "sk": "b", "group": "g", "rank": 1}`)
-		e.plantIn(table, `{"pk": "p", "sk": "c", "group": "g", "rank": "of another type"}`)
-		e.ok(e.provisionSchema(s))
-		e.wantDifferences(s)
-		e.wantIndexed(e.itemsIn(s.Name).QueryByRank("g").Project(f.SK), "b", "a")
+		e.wantIndexed(e.indexLater(`{"group": "g", "rank": 2}`, `{"group": "g", "rank": 1}`, `{"group": "g"}`), "k001", "k000")
+	}},
+	{"Provision/NewIndexLeavesOutAnotherType", func(e *env) {
+		e.wantIndexed(e.indexLater(`{"group": "g", "rank": "2"}`, `{"group": "g", "rank": 1}`, `{"group": "g", "rank": null}`), "k001")
 	}},
 	{"Provision/NothingIsDropped", func(e *env) {
 		e.put(fullItem("k"))
