@@ -58,8 +58,8 @@ func OpaqueValue(store, data string, size int) Value {
 	return Value{Opaque, store + " " + strconv.Itoa(size) + " " + data}
 }
 
-// Opaque returns what was given to [OpaqueValue]. A driver refuses another store's
-// values with ErrNotSupported.
+// Opaque returns what was given to [OpaqueValue]. A driver keeps another store's
+// values without loss, or refuses them with ErrNotSupported.
 func (v Value) Opaque() (store, data string, size int) {
 	store, rest, _ := strings.Cut(v.data, " ")
 	digits, data, _ := strings.Cut(rest, " ")

@@ -30,7 +30,7 @@ type decoding struct {
 	value driver.Value
 	// open holds the containers being read, outermost first.
 	open []reading
-	// only is the projection of the current member.
+	// only is the projection of the item.
 	only engine.Projection
 	// kept holds the undeclared fields of the open objects.
 	kept    []loose.Member
@@ -89,32 +89,32 @@ func (r *Reader) Next() bool {
 		if isContainer(r.value) {
 			r.skip()
 		}
-		if current.name, r.value = r.source.Next(); r.value.Kind() == driver.Absent {
+		name, v := r.source.Next()
+		if current.name, r.value = name, v; v.Kind() == driver.Absent {
 			return false
 		}
-		if len(r.open) == 1 && !r.noteTopLevel(current.name) {
+		if len(r.open) == 1 && !r.noteTopLevel(name, v) {
 			continue
 		}
-		if r.only = nil; current.only == nil {
+		if current.only == nil {
 			return true
 		}
-		var listed bool
-		if r.only, listed = current.only[current.name]; listed {
+		if _, listed := current.only[name]; listed {
 			return true
 		}
 	}
 }
 
 // noteTopLevel keeps the keys and the discriminator, and reports whether applications may see the field.
-func (r *Reader) noteTopLevel(name string) bool {
+func (r *Reader) noteTopLevel(name string, v driver.Value) bool {
 	switch schema := &r.table.Schema; {
 	case name == schema.Partition.Name:
-		r.key.Partition = r.value
+		r.key.Partition = v
 	case name == schema.Sort.Name && schema.Sort.Kind != driver.Absent:
-		r.key.Sort = r.value
+		r.key.Sort = v
 	}
 	if r.table.Entity != "" && name == r.table.Discriminator {
-		r.entity = r.value
+		r.entity = v
 	}
 	return name != driver.RevisionField
 }
@@ -168,7 +168,13 @@ func (r *Reader) begin(kind driver.Kind) bool {
 		return false
 	}
 	r.value = driver.Value{}
-	r.open = append(r.open, reading{step: step{index: -1}, only: r.only, firstKept: len(r.kept)})
+	depth, only := len(r.open), r.only
+	if depth > 0 && only != nil {
+		only = r.open[depth-1].only[r.Name()]
+	}
+	r.open = append(r.open, reading{})
+	entered := &r.open[depth]
+	entered.index, entered.only, entered.firstKept = -1, only, len(r.kept)
 	return true
 }
 

@@ -17,7 +17,7 @@ func (r *Reader) Reset(text, revision string) {
 	r.revision = revision
 	r.Scanner.Reset(text)
 	if _, v := r.Next(); v.Kind() != driver.Object && r.err == nil {
-		r.fail()
+		r.fail(0)
 		r.err = errors.New("the stored item is not a JSON object")
 	}
 }

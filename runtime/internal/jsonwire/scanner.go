@@ -4,8 +4,10 @@
 package jsonwire
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
@@ -40,34 +42,45 @@ func (s *Scanner) Next() (name string, v driver.Value) {
 	if depth == 0 {
 		return "", s.outermost()
 	}
-	closer, c := s.closers[depth-1], s.peek()
+	// The place is kept in a local, and stored once, because this is the hottest loop of a read.
+	text, closer := s.text, s.closers[depth-1]
+	at, c := peek(text, s.at)
 	switch {
+	case c == ',' && !s.first:
+		at, c = peek(text, at+1)
 	case c == closer:
-		s.at++
-		s.closers, s.first = s.closers[:depth-1], false
+		s.at, s.closers, s.first = at+1, s.closers[:depth-1], false
 		if depth == 1 {
 			s.end()
 		}
 		return "", driver.Value{}
 	case s.first:
 		s.first = false
-	case c == ',':
-		s.at++
-		c = s.peek()
 	default:
-		return "", s.fail()
+		return "", s.fail(at)
 	}
 	if closer == '}' {
 		if c != '"' {
-			return "", s.fail()
+			return "", s.fail(at)
 		}
-		if name = s.string(); s.peek() != ':' {
-			return "", s.fail()
+		if end := plainEnd(text, at+1); end < len(text) && text[end] == '"' {
+			name, at = text[at+1:end], end+1
+		} else {
+			name = s.unusualString(at+1, end)
+			at = s.at
 		}
-		s.at++
-		c = s.peek()
+		if at, c = peek(text, at); c != ':' {
+			return "", s.fail(at)
+		}
+		at, c = peek(text, at+1)
 	}
-	return name, s.value(c)
+	if c == '"' {
+		if end := plainEnd(text, at+1); end < len(text) && text[end] == '"' {
+			s.at = end + 1
+			return name, driver.StringValue(text[at+1 : end])
+		}
+	}
+	return name, s.value(at, c)
 }
 
 func (s *Scanner) outermost() driver.Value {
@@ -75,7 +88,7 @@ func (s *Scanner) outermost() driver.Value {
 		return driver.Value{}
 	}
 	s.first = false
-	v := s.value(s.peek())
+	v := s.value(peek(s.text, s.at))
 	if len(s.closers) == 0 {
 		s.end()
 	}
@@ -83,8 +96,8 @@ func (s *Scanner) outermost() driver.Value {
 }
 
 func (s *Scanner) end() {
-	if s.peek(); s.at < len(s.text) {
-		s.fail()
+	if at, _ := peek(s.text, s.at); at < len(s.text) {
+		s.fail(at)
 	}
 }
 
@@ -97,10 +110,11 @@ func (s *Scanner) Skip(v driver.Value) {
 	}
 }
 
-func (s *Scanner) value(c byte) driver.Value {
-	switch c {
+// value reads the value that starts with the byte c at a place.
+func (s *Scanner) value(at int, c byte) driver.Value {
+	switch s.at = at; c {
 	case '"':
-		if text := s.string(); s.err == nil {
+		if text := s.unusualString(at+1, at+1); s.err == nil {
 			return driver.StringValue(text)
 		}
 		return driver.Value{}
@@ -121,7 +135,7 @@ func (s *Scanner) value(c byte) driver.Value {
 
 func (s *Scanner) open(closer byte, v driver.Value) driver.Value {
 	if len(s.closers) == maxDepth {
-		return s.fail()
+		return s.fail(s.at)
 	}
 	s.at++
 	s.closers, s.first = append(s.closers, closer), true
@@ -130,7 +144,7 @@ func (s *Scanner) open(closer byte, v driver.Value) driver.Value {
 
 func (s *Scanner) literal(word string, v driver.Value) driver.Value {
 	if !strings.HasPrefix(s.text[s.at:], word) {
-		return s.fail()
+		return s.fail(s.at)
 	}
 	s.at += len(word)
 	return v
@@ -143,27 +157,29 @@ func (s *Scanner) number() driver.Value {
 	}
 	v, ok := driver.ParseNumber(text[s.at:end])
 	if !ok {
-		return s.fail()
+		return s.fail(s.at)
 	}
 	s.at = end
 	return v
 }
 
-// string reads the string whose opening quote is next.
-func (s *Scanner) string() string {
-	text, start := s.text, s.at+1
-	end := start
-	for end < len(text) && classes[text[end]]&plain != 0 {
-		end++
+// plainEnd returns the first place from at whose byte is not plain, testing eight at a time.
+func plainEnd(text string, at int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; len(text)-at >= 8; at += 8 {
+		word := binary.LittleEndian.Uint64([]byte(text[at : at+8]))
+		// A subtraction sets a byte's high bit where it is below what is subtracted.
+		if found := (word | (word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) & highs; found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
 	}
-	if end < len(text) && text[end] == '"' {
-		s.at = end + 1
-		return text[start:end]
+	for at < len(text) && classes[text[at]]&plain != 0 {
+		at++
 	}
-	return s.unusualString(start, end)
+	return at
 }
 
-// unusualString goes on from end, where a string has an escape or is not ASCII.
+// unusualString reads a string that may have an escape or not be ASCII. From start to end it is plain.
 func (s *Scanner) unusualString(start, end int) string {
 	text, escaped := s.text, false
 	for ; end < len(text) && text[end] != '"' && text[end] >= ' '; end++ {
@@ -173,7 +189,7 @@ func (s *Scanner) unusualString(start, end int) string {
 		}
 	}
 	if end >= len(text) || text[end] != '"' || !utf8.ValidString(text[start:end]) {
-		s.fail()
+		s.fail(s.at)
 		return ""
 	}
 	s.at = end + 1
@@ -182,24 +198,24 @@ func (s *Scanner) unusualString(start, end int) string {
 	}
 	var content string
 	if json.Unmarshal([]byte(text[start-1:end+1]), &content) != nil {
-		s.fail()
+		s.fail(s.at)
 	}
 	return content
 }
 
-// peek passes over white space and returns the next byte, or 0 at the end.
-func (s *Scanner) peek() byte {
-	for ; s.at < len(s.text); s.at++ {
-		if c := s.text[s.at]; classes[c]&space == 0 {
-			return c
+// peek passes over white space, and returns the next byte and its place, or 0 at the end.
+func peek(text string, at int) (int, byte) {
+	for ; uint(at) < uint(len(text)); at++ {
+		if c := text[at]; c > ' ' || classes[c]&space == 0 {
+			return at, c
 		}
 	}
-	return 0
+	return at, 0
 }
 
-func (s *Scanner) fail() driver.Value {
+func (s *Scanner) fail(at int) driver.Value {
 	if s.err == nil {
-		s.err = fmt.Errorf("malformed JSON from the store, at byte %d of %d", s.at, len(s.text))
+		s.err = fmt.Errorf("malformed JSON from the store, at byte %d of %d", at, len(s.text))
 	}
 	s.at, s.closers, s.first = len(s.text), s.closers[:0], false
 	return driver.Value{}
