@@ -73,7 +73,7 @@ func (t *table) putAllSQL(s *statement, writes []driver.Write, places []int) str
 	for _, f := range t.schema.Fields() {
 		rows += "(item ->> " + pgddl.Literal(f.Name) + ")::" + pgddl.Type(f.Kind) + ", "
 	}
-	rows += "item, stamp FROM ROWS FROM (jsonb_array_elements(" + s.encoded(items) + "), unnest(" + s.param(stamps, "text[]") + ")) " +
-		"WITH ORDINALITY puts(item, stamp, place) ORDER BY place"
+	rows += "item, stamp FROM ROWS FROM (jsonb_array_elements(" + s.param(s.checkedJSON(items), "jsonb") + "), " +
+		"unnest(" + s.param(stamps, "text[]") + ")) WITH ORDINALITY puts(item, stamp, place) ORDER BY place"
 	return t.insertSQL(rows, replaceRow)
 }

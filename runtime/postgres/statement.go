@@ -33,10 +33,15 @@ func (s *statement) fail(err error) {
 	}
 }
 
+// bind adds a parameter whose SQL is already written.
+func (s *statement) bind(arg any) { s.args = append(s.args, arg) }
+
 func (s *statement) param(arg any, sqlType string) string {
-	s.args = append(s.args, arg)
-	return "$" + strconv.Itoa(len(s.args)) + "::" + sqlType
+	s.bind(arg)
+	return reference(len(s.args), sqlType)
 }
+
+func reference(n int, sqlType string) string { return "$" + strconv.Itoa(n) + "::" + sqlType }
 
 func (s *statement) checked(text string) string {
 	if strings.IndexByte(text, 0) >= 0 {
@@ -54,12 +59,14 @@ func (s *statement) scalar(v driver.Value) string {
 	return s.param(s.checked(v.Text()), pgddl.Type(v.Kind()))
 }
 
-func (s *statement) json(v driver.Value) string {
+func (s *statement) json(v driver.Value) string { return s.param(s.jsonText(v), "jsonb") }
+
+func (s *statement) jsonText(v driver.Value) string {
 	capacity := len(v.Text()) + 8
 	if v.Kind() == driver.Object || v.Kind() == driver.Array {
 		capacity = 1024
 	}
-	return s.encoded(s.appendJSON(make([]byte, 0, capacity), v))
+	return s.checkedJSON(s.appendJSON(make([]byte, 0, capacity), v))
 }
 
 func (s *statement) appendJSON(b []byte, v driver.Value) []byte {
@@ -70,12 +77,11 @@ func (s *statement) appendJSON(b []byte, v driver.Value) []byte {
 	return b
 }
 
-// encoded adds a JSON text.
-func (s *statement) encoded(text []byte) string {
+func (s *statement) checkedJSON(text []byte) string {
 	for rest := text; ; rest = rest[2:] { // Each turn passes over one escape, which may be of a backslash.
 		i := bytes.IndexByte(rest, '\\')
 		if i < 0 {
-			return s.param(string(text), "jsonb")
+			return string(text)
 		}
 		if rest = rest[i:]; bytes.HasPrefix(rest, []byte(`\u0000`)) {
 			s.fail(errNUL)

@@ -22,88 +22,40 @@ const (
 	lastNote    = "coalesce(current_setting(" + noteSetting + ", true), '')"
 )
 
-// update translates the operations of one write. No path leads through another, so each
-// can be checked against the stored item, whatever the others do.
-//
-// The server sets up every part of an expression for each call, used or not, so a short one pays.
-type update struct {
-	*statement
-	checks []string // what must hold before item can be computed
-	item   string   // the new item, apart from patch
-	patch  []string // names and values of top-level fields, which one copy of the item sets together
-	growth int      // the most that the item can gain by DynamoDB's measure
-}
-
 // updateSQL returns an UPDATE of the row that has the key, if eval.Apply would succeed on it.
+// The statement must have no parameters yet.
 func (t *table) updateSQL(s *statement, w *driver.Write) string {
-	u := update{statement: s, item: "t.item"}
+	shape := make([]byte, 0, 32)
+	growth := 0 // the most that the item can gain by DynamoDB's measure
 	for _, op := range w.Updates {
-		switch field := s.path(op.Path); op.Kind {
-		case driver.Remove:
-			u.remove(field)
-			continue
-		case driver.Increment:
-			u.increment(field, op)
-		default:
-			u.set(field, s.json(op.Value))
+		shape = appendShape(shape, op)
+		for _, name := range op.Path {
+			s.bind(s.checked(name))
 		}
-		u.growth += len(op.Path[len(op.Path)-1]) + 1 + op.Value.Size()
+		switch op.Kind {
+		case driver.Remove:
+			continue
+		case driver.Set:
+			s.bind(s.jsonText(op.Value))
+		case driver.Increment:
+			s.bind(op.Value.Text())
+			// A sum in range has at most 19 digits before the point, and gains no more after it than the operand has.
+			growth += 19 + len(op.Value.Text())
+		}
+		growth += len(op.Path[len(op.Path)-1]) + 1 + op.Value.Size()
 	}
-	if u.patch != nil {
-		u.item += " || jsonb_build_object(" + strings.Join(u.patch, ", ") + ")"
+	e := expressionsOf(shape, w.Updates)
+	if e.feasible != "" {
+		s.bind(strconv.Itoa(pgddl.MaxFieldsSize - growth))
 	}
 
-	stamp, admitted := s.text(w.Stamp), s.guard(w.Guard)
-	if u.growth > 0 {
-		// Most items are so far from the limit that their stored size settles it.
-		feasible := "pg_column_compression(t.item) IS NULL AND pg_column_size(t.item) <= " +
-			s.integer(pgddl.MaxFieldsSize-u.growth) + " OR NOT celerity_outgrows(" + u.item + ", t.item)"
-		if u.checks != nil {
-			feasible = "CASE WHEN " + strings.Join(u.checks, " AND ") + " THEN " + feasible + " END"
-		}
-		admitted = "CASE WHEN (" + admitted + ") IS NOT TRUE THEN false WHEN " + feasible + " THEN true " +
+	stamp, key, guard := s.text(w.Stamp), t.hasKey(s.key(w.Key)), s.guard(w.Guard)
+	if e.feasible != "" {
+		guard = "CASE WHEN (" + guard + ") IS NOT TRUE THEN false WHEN " + e.feasible + " THEN true " +
 			"ELSE set_config(" + noteSetting + ", concat(" + stamp + ", t.item), true) IS NULL END"
 	}
-	return "UPDATE " + t.name + " t SET item = " + u.item + ", revision = " + stamp +
-		" WHERE " + t.hasKey(s.key(w.Key)) + " AND " + admitted
+	return "UPDATE " + t.name + " t SET item = " + e.item + ", revision = " + stamp + " WHERE " + key + " AND " + guard
 }
-
-func (u *update) remove(field path) {
-	if len(field) == 1 {
-		u.item = "(" + u.item + " - " + field[0] + ")"
-		return
-	}
-	// Below an array, #- would remove an element or fail. The empty path removes nothing.
-	u.item = "(" + u.item + " #- CASE WHEN " + field.parent().is(driver.Object) + " THEN " + field.array() + " ELSE '{}' END)"
-}
-
-func (u *update) set(field path, value string) {
-	if len(field) == 1 {
-		u.patch = append(u.patch, field[0], value)
-		return
-	}
-	u.checks = append(u.checks, field.parent().is(driver.Object))
-	u.item = "jsonb_set(" + u.item + ", " + field.array() + ", " + value + ")"
-}
-
-func (u *update) increment(field path, op driver.Update) {
-	old := "coalesce(" + field.value() + ", '0')"
-	sum := old + "::numeric + " + u.scalar(op.Value)
-	low, high := eval.SumRange(op)
-	u.checks = append(u.checks, "CASE WHEN jsonb_typeof("+old+") = 'number' THEN "+
-		sum+" <@ '["+strconv.FormatInt(low, 10)+","+strconv.FormatInt(high, 10)+"]'::numrange END")
-	if !op.Integer { // Otherwise 0.5 and 0.5 would be stored as 1.0.
-		sum = "trim_scale(" + sum + ")"
-	}
-	if len(field) > 1 {
-		sum = "to_jsonb(" + sum + ")"
-	}
-	u.set(field, sum)
-	// A sum in range has at most 19 digits before the point, and gains no more after it than the operand has.
-	u.growth += 19 + len(op.Value.Text())
-}
-
-func (p path) array() string { return "ARRAY[" + strings.Join(p, ", ") + "]" }
 
 // refusal returns the error for a write that changed no row, given the last note of its transaction.
 func refusal(w *driver.Write, note string) error {
