@@ -12,7 +12,6 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
 	"github.com/celerity-dsgen/dsgen/runtime/memory"
 )
 
@@ -34,13 +33,14 @@ var differentialCases = []testCase{
 		reference := newEnv(e.T, Harness{Open: func(*testing.T) datastore.Driver { return memory.New() }})
 		p := newPalette(e.h)
 		steps := rapid.Custom(func(t *rapid.T) drawn[step] { return drawer{p, t}.step(e.h) })
+		fill := rapid.Custom(func(t *rapid.T) drawn[step] { return drawer{p, t}.fill() })
 		// Each step has its own seed, so a sequence can be run again alone, with go test -run.
 		for first, failures := 0, 0; first < operations && failures < 3; first += sequenceLength {
-			var sequence []drawn[step]
-			for seed := first; seed < min(first+sequenceLength, operations); seed++ {
+			sequence := []drawn[step]{fill.Example(first)}
+			for seed := first + 1; seed < min(first+sequenceLength, operations); seed++ {
 				sequence = append(sequence, steps.Example(seed))
 			}
-			if !e.run(fmt.Sprint("from ", first), func(e *env) { e.compare(*reference, p, sequence) }) {
+			if !e.run(fmt.Sprint("from ", first), func(e *env) { e.compare(*reference, sequence) }) {
 				failures++
 			}
 		}
@@ -48,20 +48,10 @@ var differentialCases = []testCase{
 	}},
 }
 
-// compare runs the steps on both stores, from empty tables, and compares each result and what is left.
-func (e *env) compare(reference env, p palette, sequence []drawn[step]) {
+// compare runs the steps on both stores, and compares each result and what is left.
+func (e *env) compare(reference env, sequence []drawn[step]) {
 	reference.T = e.T
-	var keys []fixture.ItemKey
-	for _, pk := range p.partitions {
-		for _, sk := range p.keys {
-			keys = append(keys, fixture.ItemKey{PK: pk, SK: sk})
-		}
-	}
-	store, model := side{e, map[fixture.ItemKey]datastore.Revision[item]{}}, side{&reference, map[fixture.ItemKey]datastore.Revision[item]{}}
-	for _, s := range []side{store, model} {
-		e.ok(errOf(s.items.BatchWriteItems(e.ctx, fixture.ItemBatch{Deletes: keys})))
-	}
-
+	store, model := side{e, revisions{}}, side{&reference, revisions{}}
 	var log strings.Builder
 	check := func(got, want any) {
 		if diff := cmp.Diff(want, got); diff != "" {

@@ -13,9 +13,11 @@ import (
 // A side is one of the two stores that get the same steps.
 type side struct {
 	*env
-	// revisions are the last that the side has seen of each item, which may be stale.
-	revisions map[fixture.ItemKey]datastore.Revision[item]
+	revisions revisions
 }
+
+// revisions are the last that a side has seen of each item, which may be stale.
+type revisions map[fixture.ItemKey]datastore.Revision[item]
 
 // A step is one operation. It returns what came of it, in words that hold for any store.
 type step = func(side) []string
@@ -111,6 +113,20 @@ func (d drawer) guards(k fixture.ItemKey, onExistence, onFields bool) ([]guard, 
 	}))
 }
 
+// fill puts an item under every key, in place of whatever an earlier sequence left.
+func (d drawer) fill() drawn[step] {
+	var items []drawn[item]
+	for _, pk := range d.partitions {
+		for _, sk := range d.keys {
+			items = append(items, d.item(fixture.ItemKey{PK: pk, SK: sk}))
+		}
+	}
+	puts, text := undrawn(items)
+	return described(func(s side) []string {
+		return outcome(errOf(s.items.BatchWriteItems(s.ctx, fixture.ItemBatch{Puts: puts})))
+	}, "batch put %s", text)
+}
+
 func (d drawer) put() drawn[step] {
 	k := d.key()
 	it := d.item(k)
@@ -131,7 +147,7 @@ func (d drawer) plant() drawn[step] {
 }
 
 func (d drawer) updateArgs(k fixture.ItemKey) drawn[func(side) []updateArg] {
-	updates, changes := undrawn(several(d, 1, 3, d.update))
+	updates, changes := undrawn(several(d, 1, pick(d, 1, 2, 4), d.update))
 	guards, text := d.guards(k, false, true)
 	return described(func(s side) []updateArg { return withArgs(s.preconditions(guards), slices.Clone(updates)...) }, "update %q: %s %s", k, changes, text)
 }
@@ -164,7 +180,7 @@ func (d drawer) get() drawn[step] {
 
 // refine draws the range and the rest of a query.
 func (d drawer) refine() drawn[func(stringRanges) datastore.Query[item]] {
-	a, b, filter, size := d.text(), d.text(), d.condition(2), pick(d, 0, 0, 1, 2)
+	a, b, filter, size := d.text(), d.text(), pick(d, d.condition(2), described(datastore.And[item](), "true")), pick(d, 0, 0, 1, 2)
 	method := pick(d, "Eq", "Lt", "Le", "Gt", "Ge", "Between", "StartsWith", "all", "all", "all")
 	descending, projected := pick(d, false, true), pick(d, false, false, true)
 	return described(func(r stringRanges) datastore.Query[item] {
