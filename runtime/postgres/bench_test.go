@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
-	"github.com/celerity-dsgen/dsgen/runtime/postgres/internal/benchstore"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/sample"
 )
 
 const (
@@ -22,32 +22,8 @@ const (
 	benchPage      = 100
 )
 
-// plainOrder is the item as one would declare it for encoding/json.
-type plainOrder struct {
-	CustomerID string   `json:"customerId"`
-	OrderID    string   `json:"orderId"`
-	Status     string   `json:"status"`
-	TotalCents int64    `json:"totalCents"`
-	Currency   string   `json:"currency"`
-	PlacedAt   int64    `json:"placedAt"`
-	Attempts   int64    `json:"attempts"`
-	Gift       bool     `json:"gift"`
-	Email      string   `json:"email"`
-	Labels     []string `json:"labels"`
-	Shipping   struct {
-		Street   string `json:"street"`
-		City     string `json:"city"`
-		Postcode string `json:"postcode"`
-	} `json:"shipping"`
-	Lines []struct {
-		Product  string  `json:"product"`
-		Quantity int64   `json:"quantity"`
-		Price    float64 `json:"price"`
-	} `json:"lines"`
-}
-
 type plainRecord struct {
-	Item     plainOrder
+	Item     sample.Plain
 	Revision string
 }
 
@@ -60,7 +36,7 @@ func (h byHand) get(ctx context.Context, customer, order string) (r plainRecord,
 	return r, err
 }
 
-func (h byHand) put(ctx context.Context, o *plainOrder) error {
+func (h byHand) put(ctx context.Context, o *sample.Plain) error {
 	_, err := h.pool.Exec(ctx, `INSERT INTO orders VALUES ($1, $2, $3, $4)
 		ON CONFLICT (partition_key, sort_key) DO UPDATE SET item = excluded.item, revision = excluded.revision`,
 		o.CustomerID, o.OrderID, o, newStamp())
@@ -75,6 +51,14 @@ func (h byHand) ship(ctx context.Context, customer, order string) error {
 		return pgx.ErrNoRows
 	}
 	return err
+}
+
+// shipViaTrigger is ship as SQL that does not know how revisions are made.
+func (h byHand) shipViaTrigger(ctx context.Context, customer, order string) error {
+	var revision string
+	return h.pool.QueryRow(ctx, `UPDATE orders
+		SET item = item || jsonb_build_object('status', $3::text, 'attempts', (item ->> 'attempts')::bigint + 1)
+		WHERE partition_key = $1 AND sort_key = $2 RETURNING revision`, customer, order, "shipped").Scan(&revision)
 }
 
 func (h byHand) page(ctx context.Context, customer string) ([]plainRecord, error) {
@@ -96,24 +80,19 @@ type contest struct {
 func newContests(tb testing.TB, clients int) []contest {
 	ctx := tb.Context()
 	pool := newPool(tb, emptyNamespace(tb), fmt.Sprint("pool_max_conns=", clients))
-	db, hand, f := benchstore.New(New(pool)), byHand{pool}, benchstore.OrderFields
+	db, hand, f := sample.New(New(pool)), byHand{pool}, sample.OrderFields
 	must(tb, db.Provision(ctx))
-	orders, plain := make([]benchstore.Order, benchCustomers*benchPage), make([]plainOrder, benchCustomers*benchPage)
+	orders, plain := make([]sample.Order, benchCustomers*benchPage), make([]sample.Plain, benchCustomers*benchPage)
 	for i := range orders {
-		text := fmt.Appendf(nil, `{"customerId": "customer-%d", "orderId": "order-%06d", "status": "paid", "totalCents": 12950,
-			"currency": "GBP", "placedAt": %d, "attempts": 1, "gift": true, "email": "orders@example.com", "labels": ["web", "priority"],
-			"shipping": {"street": "12 Mill Lane", "city": "York", "postcode": "YO1 7HH"},
-			"lines": [{"product": "kettle", "quantity": 1, "price": 49.5}, {"product": "mug", "quantity": 4, "price": 20}]}`,
-			i%benchCustomers, i, 1_790_000_000+i)
-		must(tb, json.Unmarshal(text, &orders[i]))
-		must(tb, json.Unmarshal(text, &plain[i]))
+		orders[i] = sample.Nth(i%benchCustomers, i)
+		must(tb, json.Unmarshal([]byte(asJSON(tb, orders[i])), &plain[i]))
 	}
-	_, err := db.Orders.BatchWriteItems(ctx, benchstore.OrderBatch{Puts: orders})
+	_, err := db.Orders.BatchWriteItems(ctx, sample.OrderBatch{Puts: orders})
 	must(tb, err)
 	_, err = pool.Exec(ctx, "ANALYZE orders")
 	must(tb, err)
 
-	page := func(ctx context.Context, i int) (datastore.Page[benchstore.Order], error) {
+	page := func(ctx context.Context, i int) (datastore.Page[sample.Order], error) {
 		return db.Orders.Query(orders[i].CustomerID).PageSize(benchPage).Page(ctx, "")
 	}
 	get := contest{"get", 100,
@@ -134,6 +113,10 @@ func newContests(tb testing.TB, clients int) []contest {
 			return err
 		},
 		func(ctx context.Context, i int) error { return hand.ship(ctx, plain[i].CustomerID, plain[i].OrderID) }}
+	viaTrigger := contest{"update-via-trigger", 40, update.generated,
+		func(ctx context.Context, i int) error {
+			return hand.shipViaTrigger(ctx, plain[i].CustomerID, plain[i].OrderID)
+		}}
 	pages := contest{"page", 5,
 		func(ctx context.Context, i int) error { _, err := page(ctx, i); return err },
 		func(ctx context.Context, i int) error { _, err := hand.page(ctx, plain[i].CustomerID); return err }}
@@ -142,6 +125,7 @@ func newContests(tb testing.TB, clients int) []contest {
 	must(tb, update.generated(ctx, 0))
 	must(tb, put.generated(ctx, benchCustomers))
 	must(tb, update.hand(ctx, benchCustomers))
+	must(tb, viaTrigger.hand(ctx, 2*benchCustomers))
 	ours, err := page(ctx, 0)
 	must(tb, err)
 	theirs, err := hand.page(ctx, plain[0].CustomerID)
@@ -151,14 +135,14 @@ func newContests(tb testing.TB, clients int) []contest {
 	}
 	for i, record := range ours.Records {
 		want := plain[i*benchCustomers]
-		if i < 2 {
+		if i < 3 {
 			want.Status, want.Attempts = "shipped", 2
 		}
 		if got, peer, want := asJSON(tb, record.Item), asJSON(tb, theirs[i].Item), asJSON(tb, want); got != want || peer != want {
 			tb.Fatalf("generated %s\nby hand %s\nwant %s", got, peer, want)
 		}
 	}
-	return []contest{get, pages, put, update}
+	return []contest{get, pages, put, update, viaTrigger}
 }
 
 func asJSON(tb testing.TB, item any) string {
@@ -210,11 +194,11 @@ func median(samples []float64) float64 {
 }
 
 func TestGeneratedClientAllocatesLittle(t *testing.T) {
-	limits := map[string]float64{"get": 30, "page": 500, "put": 38, "update": 70}
+	limits := map[string]float64{"get": 30, "page": 500, "put": 38, "update": 50}
 	for _, c := range newContests(t, 1) {
 		got := testing.AllocsPerRun(20, func() { must(t, c.generated(t.Context(), 1)) })
-		if got > limits[c.name] {
-			t.Errorf("%s makes %v allocations, want at most %v", c.name, got, limits[c.name])
+		if limit, pinned := limits[c.name]; pinned && got > limit {
+			t.Errorf("%s makes %v allocations, want at most %v", c.name, got, limit)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
@@ -58,10 +59,10 @@ func classify(ctx context.Context, e effect, err error, lost bool) error {
 	switch code := server.Code; {
 	case code == serializationFailure, code == deadlockDetected:
 		return fmt.Errorf("%w: %w", driver.ErrContended, err)
-	case pgconn.SafeToRetry(err), code == tooManyConnections, code == cannotConnectNow, code == idleSessionTimeout:
+	case pgconn.SafeToRetry(err), lost && whilePreparing(err), code == tooManyConnections, code == cannotConnectNow, code == idleSessionTimeout:
 		again = true // No statement was run.
 	case rolledBack(server):
-		again = strings.HasPrefix(code, classResources)
+		again = overloaded(server)
 	case !lost && code == "":
 		// The error arose on this side, before sending or while reading an item.
 	case e == atMostOnce:
@@ -73,6 +74,17 @@ func classify(ctx context.Context, e effect, err error, lost bool) error {
 		return driver.Transient(err)
 	}
 	return err
+}
+
+// whilePreparing reports whether pgx was still seeing to its statement cache, and had not sent the write.
+func whilePreparing(err error) bool {
+	_, single := errors.AsType[*pgconn.PrepareError](err)
+	_, batch := errors.AsType[pgx.ErrPreprocessingBatch](err)
+	return single || batch || strings.HasPrefix(err.Error(), "failed to deallocate cached statement")
+}
+
+func overloaded(e *pgconn.PgError) bool {
+	return strings.HasPrefix(e.Code, classResources) || e.Code == cannotConnectNow
 }
 
 // rolledBack reports whether the server's error rules out a commit. A FATAL one can follow

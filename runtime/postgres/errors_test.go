@@ -126,6 +126,29 @@ func TestWriteThatWasNeverSentIsNotInDoubt(t *testing.T) {
 	wantVerdict(t, f.through(New(newPool(t, "password=wrong"))).write(put("a", `{}`)), "final")
 }
 
+func TestConnectionLostWhilePreparingLeavesNoDoubt(t *testing.T) {
+	for name, c := range map[string]struct {
+		spoilCache bool
+		write      func(fixture) error
+	}{
+		"preparing a pipeline": {false, func(f fixture) error { return f.atomic(nil, put("a", `{}`)) }},
+		"clearing the cache":   {true, func(f fixture) error { return f.write(put("a", `{}`)) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := newConfig(t, "pool_max_conns=1", "application_name=doomed")
+			config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
+			f := provisioned(t, poolOf(t, config), newSchema())
+			if c.spoilCache {
+				_, err := f.pool.Exec(t.Context(), "SELECT 1 / $1::int", 0)
+				wantVerdict(t, err, "final")
+			}
+			_, err := newPool(t).Exec(t.Context(), "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = 'doomed'")
+			must(t, err)
+			wantVerdict(t, c.write(f), "transient")
+		})
+	}
+}
+
 func TestSerializationFailureOnAPoolIsALostRace(t *testing.T) {
 	f := newFixture(t, "default_transaction_isolation=serializable")
 	must(t, f.write(put("a", `{}`)))

@@ -66,7 +66,11 @@ func poolOf(tb testing.TB, config *pgxpool.Config) *pgxpool.Pool {
 
 // inEachMode runs a test in pgx's default mode, and in the two that serve behind a pooler.
 func inEachMode(t *testing.T, test func(t *testing.T, mode string)) {
-	for _, mode := range []string{"cache_statement", "exec", "simple_protocol"} {
+	inModes(t, []string{"cache_statement", "exec", "simple_protocol"}, test)
+}
+
+func inModes(t *testing.T, modes []string, test func(t *testing.T, mode string)) {
+	for _, mode := range modes {
 		t.Run(mode, func(t *testing.T) { test(t, "default_query_exec_mode="+mode) })
 	}
 }

@@ -51,6 +51,10 @@ func (p *pooled) run(ctx context.Context, e effect, work func(conn) error) error
 	if lost && ctx.Err() == nil {
 		p.dropDeadConnections(ctx)
 	}
+	if overloaded(serverError(err)) {
+		// Its backend's memory is what the server lacks, and a pooler may be about to hang up.
+		_ = c.Conn().Close(ctx)
+	}
 	return classify(ctx, e, err, lost)
 }
 

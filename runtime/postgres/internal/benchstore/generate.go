@@ -1,3 +1,0 @@
-package benchstore
-
-//go:generate go tool celerity-dsgen gen app.blueprint.yaml
