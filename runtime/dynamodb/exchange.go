@@ -121,9 +121,9 @@ func (t *table) invoke(ctx context.Context, x *exchange) (err error) {
 
 func (x *exchange) install(o *dynamodb.Options) {
 	x.ClientProtocol, o.Protocol = o.Protocol, x
+	x.client, o.HTTPClient = o.HTTPClient, x
 	if x.op >= putItem {
 		x.Retryer, o.Retryer = o.Retryer, x
-		x.client, o.HTTPClient = o.HTTPClient, x
 	}
 }
 
@@ -167,8 +167,11 @@ func (x *exchange) DeserializeResponse(ctx context.Context, schema *smithy.Opera
 	return err
 }
 
-// Do sends one attempt of a write, and notes whether it can have been applied.
+// Do sends one attempt, and notes whether a write can have been applied.
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
+	// The SDK closes the body as soon as a reply starts, and its WriteTo fails from then on. If the
+	// transport is still checking for the body's end, it would drop the connection under the reply.
+	req.Body = struct{ io.ReadCloser }{req.Body}
 	x.doubt = x.doubt || x.lastDoubt
 	resp, err := x.client.Do(req)
 	if err != nil {

@@ -17,6 +17,8 @@ const (
 // expressions writes the expressions of one request, one after the other. Every name and
 // value is a placeholder, so nothing of the user's is ever parsed.
 type expressions struct {
+	alternator bool
+
 	names  []string
 	values []driver.Value
 
@@ -122,7 +124,6 @@ func typeOf(kind driver.Kind) driver.Value { return driver.StringValue(typeNames
 var comparisons = [...]string{
 	driver.Eq: "# = :", driver.Ne: "# <> :", driver.Lt: "# < :", driver.Le: "# <= :", driver.Gt: "# > :", driver.Ge: "# >= :",
 	driver.Between: "# BETWEEN : AND :", driver.StartsWith: "begins_with(#,:)",
-	driver.Contains: "contains(#,:)", driver.HasElement: "contains(#,:)",
 }
 
 // condition appends a condition, with no OR outside parentheses. DynamoDB refuses
@@ -158,48 +159,51 @@ func (e *expressions) terms(terms []driver.Condition, separator string) {
 // isMembership reports whether an Or compares one field with several values.
 func isMembership(terms []driver.Condition) bool {
 	return !slices.ContainsFunc(terms, func(term driver.Condition) bool {
-		return term.Op != driver.Eq || isBit(term.Value) || !slices.Equal(term.Path, terms[0].Path)
+		return term.Op != driver.Eq || misledByTypes(term) || !slices.Equal(term.Path, terms[0].Path)
 	})
 }
 
-// isBit reports whether a value is true, false, 1 or 0.
-func isBit(v driver.Value) bool {
-	return v.Kind() == driver.Bool || v.Kind() == driver.Number && (v.Text() == "0" || v.Text() == "1")
-}
-
-// comparison appends a test of one field. DynamoDB's contains is for strings, lists and sets alike,
-// so it needs a test of the type. The other tests of the type, and the spelling out of BETWEEN,
-// change nothing on DynamoDB. They give the same results on moto, where applications run their
-// tests: it takes true for 1, fails on ordering two types, and finds 0 between nothing.
+// comparison appends a test of one field.
 func (e *expressions) comparison(c driver.Condition) {
-	kind := c.Value.Kind()
-	switch c.Op {
-	case driver.Exists:
-		e.write("attribute_exists(#)", c.Path)
-	case driver.NotExists:
-		e.write("attribute_not_exists(#)", c.Path)
-	case driver.IsNull:
-		e.write("attribute_type(#,:)", c.Path, typeOf(driver.Null))
-	case driver.Eq:
-		if isBit(c.Value) {
-			e.write("attribute_type(#,:) AND ", c.Path, typeOf(kind))
-		}
-		e.write(comparisons[c.Op], c.Path, c.Value)
-	case driver.Ne:
-		if isBit(c.Value) {
-			e.write("NOT (attribute_type(#,:) AND # = :)", c.Path, typeOf(kind), c.Value)
-			e.operators++
-		} else {
-			e.write(comparisons[c.Op], c.Path, c.Value)
-		}
-	case driver.Between:
-		e.write("attribute_type(#,:) AND # >= : AND # <= :", c.Path, typeOf(kind), c.Value, c.High)
-	case driver.HasElement:
-		e.write("attribute_type(#,:) AND contains(#,:)", c.Path, typeOf(driver.Array), c.Value)
-	default:
-		e.write("attribute_type(#,:)", c.Path, typeOf(kind))
-		if everyString := c.Value.Text() == "" && (c.Op == driver.StartsWith || c.Op == driver.Contains); !everyString {
-			e.and(comparisons[c.Op], c.Path, c.Value)
+	if c.Value == driver.StringValue("") { // Servers disagree on it, except in a plain ordering.
+		switch c.Op {
+		case driver.StartsWith, driver.Contains:
+			c.Op = driver.Ge
+		case driver.Between:
+			c.Op, c.Value = driver.Le, c.High
 		}
 	}
+	kind := typeOf(c.Value.Kind())
+	switch {
+	case c.Op == driver.Exists:
+		e.write("attribute_exists(#)", c.Path)
+	case c.Op == driver.NotExists:
+		e.write("attribute_not_exists(#)", c.Path)
+	case c.Op == driver.IsNull:
+		e.write("attribute_type(#,:)", c.Path, typeOf(driver.Null))
+	case c.Op == driver.Contains: // DynamoDB's is for strings, lists and sets alike.
+		e.write("attribute_type(#,:) AND contains(#,:)", c.Path, kind, c.Value)
+	case c.Op == driver.HasElement:
+		e.write("attribute_type(#,:) AND contains(#,:)", c.Path, typeOf(driver.Array), c.Value)
+	case e.alternator || !misledByTypes(c):
+		e.write(comparisons[c.Op], c.Path, c.Value, c.High)
+	case c.Op == driver.Ne:
+		e.write("NOT (attribute_type(#,:) AND # = :)", c.Path, kind, c.Value)
+		e.operators++
+	case c.Op == driver.Between:
+		e.write("attribute_type(#,:) AND # >= : AND # <= :", c.Path, kind, c.Value, c.High)
+	default:
+		e.write("attribute_type(#,:)", c.Path, kind)
+		e.and(comparisons[c.Op], c.Path, c.Value)
+	}
+}
+
+// misledByTypes reports whether moto, on which applications run their tests, gets the plain
+// comparison wrong: it takes true for 1, fails on ordering two types, and finds 0 between nothing.
+// The longer spelling means the same to DynamoDB.
+func misledByTypes(c driver.Condition) bool {
+	if c.Op == driver.Eq || c.Op == driver.Ne {
+		return c.Value.Kind() == driver.Bool || c.Value == driver.IntValue(0) || c.Value == driver.IntValue(1)
+	}
+	return c.Op != driver.StartsWith
 }

@@ -133,7 +133,7 @@ func (p *page) appendRequest(b *wire.Buffer, after driver.Value, window int) {
 		b.Next(`"ExclusiveStartKey":`)
 		b.Item(after, "")
 	}
-	var e expressions
+	e := expressions{alternator: p.alternator}
 	var barred []driver.KeyField
 	if p.Partition.Kind() != driver.Absent {
 		barred = keys.Fields()

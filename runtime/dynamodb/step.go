@@ -78,7 +78,7 @@ func (t *table) appendStep(b *wire.Buffer, s *step) bool {
 		b.Next(`"Key":`)
 		b.Key(t.schema.Keys, s.Key)
 	}
-	var e expressions
+	e := expressions{alternator: t.alternator}
 	if s.Kind == driver.UpdateItem {
 		e.update(s)
 		e.flush(b, `"UpdateExpression":`)
