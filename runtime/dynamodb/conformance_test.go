@@ -23,6 +23,25 @@ import (
 // ownStoreVariable holds the URL of a store on which to run the suite instead of moto.
 const ownStoreVariable = "DSGEN_DYNAMODB_URL"
 
+// Each case that one emulator skips passes on the other, unless its reason names another test.
+var (
+	motoDefects = map[string]string{
+		"V3/ReservedWordsAreProjected":           "moto takes [1] in a projected attribute's name for a list index",
+		"C1/BooleanElementIsNotANumber":          "moto finds 1 in a list of booleans; see TestElementsKeepTheirType",
+		"W7/GrowthPastTheItemSize":               "moto checks an updated item's size only for top-level attributes",
+		"Limits/ItemOfExactly400KB":              "moto's limit is 405,000 bytes",
+		"Provision/NewIndexLeavesOutAnotherType": "moto fails on sorting an index with a key of another type, which the store and not the driver leaves out",
+	}
+	dynaliteDefects = map[string]string{
+		"V2/RangesBeyondTheBasicPlane":           "dynalite orders text by UTF-16 in expressions",
+		"C2/TextBeyondTheBasicPlane":             "dynalite orders text by UTF-16 in expressions",
+		"C1/Arrays":                              "dynalite finds no boolean in a list",
+		"C1/BooleanElementIsNotANumber":          "dynalite finds no boolean in a list; see TestElementsKeepTheirType",
+		"Provision/NewIndexHoldsOlderItems":      "dynalite cannot add an index to a table",
+		"Provision/NewIndexLeavesOutAnotherType": "dynalite cannot add an index to a table",
+	}
+)
+
 func TestConformance(t *testing.T) {
 	if url := os.Getenv(ownStoreVariable); url != "" {
 		h := harness(t, url)
@@ -31,10 +50,14 @@ func TestConformance(t *testing.T) {
 		return
 	}
 	t.Run("moto", func(t *testing.T) {
-		drivertest.Run(t, localHarness(t, moto.get(t), ddbserver.DynamoDBURL))
+		h := localHarness(t, moto.get(t), ddbserver.DynamoDBURL)
+		h.Skip = motoDefects
+		drivertest.Run(t, h)
 	})
 	t.Run("dynalite", func(t *testing.T) {
-		drivertest.Run(t, localHarness(t, dynalite.get(t), ddbserver.AlternatorURL))
+		h := localHarness(t, dynalite.get(t), ddbserver.AlternatorURL)
+		h.Skip = dynaliteDefects
+		drivertest.Run(t, h)
 	})
 }
 

@@ -150,6 +150,8 @@ func (x *exchange) DeserializeResponse(ctx context.Context, schema *smithy.Opera
 ) error {
 	x.reply.Reset()
 	if _, err := x.reply.ReadFrom(resp.Body); err != nil {
+		_ = resp.Body.Close()
+		resp.Body = http.NoBody // The SDK would try to drain it, and log the same error.
 		return &smithy.DeserializationError{Err: err}
 	}
 	if resp.StatusCode == http.StatusOK {

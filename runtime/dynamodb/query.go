@@ -2,6 +2,7 @@ package dynamodb
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -54,6 +55,9 @@ func (p *page) fetch(ctx context.Context, after driver.Value, window int) (next 
 	defer x.release()
 	p.appendRequest(&x.request, after, window)
 	if err := p.send(ctx, x); err != nil {
+		if after.Kind() != driver.Absent && errorCode(err) == validationException && mentions(errorMessage(err), "starting key") {
+			err = fmt.Errorf("%w: %w", driver.ErrInvalidCursor, err)
+		}
 		return driver.Value{}, err
 	}
 	var cut driver.Value

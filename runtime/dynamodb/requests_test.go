@@ -152,3 +152,11 @@ func TestAlternatorHasNoAtomicWrites(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestElementsKeepTheirType(t *testing.T) {
+	for operand, want := range map[string]string{"true": `{"BOOL":true}`, "1": `{"N":"1"}`} {
+		s := script(t, ok(`{"Items":[]}`))
+		queryAll(t, s.table(), driver.Query{Filter: compare(driver.HasElement, operand, "v")})
+		wantText(t, s.sent()[0], `"attribute_type(#0,:0) AND contains(#0,:1)"`, `{":0":{"S":"L"},":1":`+want+`}`)
+	}
+}
