@@ -194,7 +194,8 @@ func median(samples []float64) float64 {
 }
 
 func TestGeneratedClientAllocatesLittle(t *testing.T) {
-	limits := map[string]float64{"get": 30, "page": 500, "put": 38, "update": 50}
+	// The race detector adds one for each item.
+	limits := map[string]float64{"get": 30, "page": 560, "put": 38, "update": 50}
 	for _, c := range newContests(t, 1) {
 		got := testing.AllocsPerRun(20, func() { must(t, c.generated(t.Context(), 1)) })
 		if limit, pinned := limits[c.name]; pinned && got > limit {
