@@ -3,6 +3,7 @@ package dynamodb
 import (
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
@@ -189,8 +190,22 @@ func (e *expressions) pin(key driver.Path, stored *snapshot) {
 // addendRange returns the least and the greatest stored number that an increment may be added to.
 func addendRange(u driver.Update) (least, greatest driver.Value) {
 	low, high := eval.SumRange(u)
+	// A counter's step needs no big numbers.
+	if n, err := strconv.ParseInt(u.Value.Text(), 10, 32); err == nil {
+		return minusSmall(low, n), minusSmall(high, n)
+	}
 	minus := negate(u.Value)
 	return roundUp(eval.Add(driver.IntValue(low), minus)), negate(roundUp(negate(eval.Add(driver.IntValue(high), minus))))
+}
+
+// minusSmall returns bound - n, where n is far nearer to zero. It may lie just outside int64.
+func minusSmall(bound, n int64) driver.Value {
+	text := strconv.FormatUint(uint64(bound-n), 10)
+	if bound < 0 {
+		text = "-" + strconv.FormatUint(uint64(n-bound), 10)
+	}
+	difference, _ := driver.ParseNumber(text)
+	return difference
 }
 
 func negate(n driver.Value) driver.Value {
