@@ -1,0 +1,195 @@
+// Package sql is the part of Cosmos DB's query language that the fake serves: one SELECT
+// with a WHERE and an ORDER BY. Sources are named as in package fake, below nosql/query.
+package sql
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A string is in double quotes, with the escapes of constants.md but \'.
+var token = regexp.MustCompile(`^\s*("(?:[^"\\]|\\.)*"|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|@?\w+|[!<>]=|\S)`)
+
+// keywords cannot follow a dot. The list is assumed, from the clauses that the language has.
+var keywords = strings.Fields("AND AS ASC BETWEEN BY DESC DISTINCT EXISTS FROM GROUP IN JOIN LIKE LIMIT NOT OFFSET OR ORDER RANK SELECT TOP VALUE WHERE")
+
+type parser struct {
+	query      *Query
+	tokens     []string
+	parameters map[string]any
+	err        error
+}
+
+// Parse reads a query on the alias c.
+func Parse(text string, parameters map[string]any, utf8Order bool) (*Query, error) {
+	q := &Query{utf8Order: utf8Order, where: constant(true)}
+	p := &parser{query: q, parameters: parameters}
+	for match := token.FindStringSubmatch(text); match != nil; match = token.FindStringSubmatch(text) {
+		p.tokens, text = append(p.tokens, match[1]), text[len(match[0]):]
+	}
+	p.expect("SELECT")
+	q.project = p.selection()
+	p.expect("FROM")
+	p.expect("c")
+	if p.accept("WHERE") {
+		q.where = p.or()
+	}
+	if p.accept("ORDER") {
+		for p.expect("BY"); len(q.Order) == 0 || p.accept(","); {
+			p.expect("c")
+			by := Order{Path: p.path(), Descending: p.accept("DESC")}
+			if !by.Descending {
+				p.accept("ASC")
+			}
+			q.Order = append(q.Order, by)
+		}
+	}
+	if len(p.tokens) > 0 {
+		p.fail(p.next())
+	}
+	return q, p.err
+}
+
+func (p *parser) next() (t string) {
+	if len(p.tokens) > 0 {
+		t, p.tokens = p.tokens[0], p.tokens[1:]
+	}
+	return t
+}
+
+func (p *parser) accept(word string) bool {
+	found := len(p.tokens) > 0 && strings.EqualFold(p.tokens[0], word)
+	if found {
+		p.next()
+	}
+	return found
+}
+
+func (p *parser) expect(word string) {
+	if !p.accept(word) {
+		p.fail(p.next())
+	}
+}
+
+func (p *parser) fail(near string) {
+	if p.err == nil {
+		p.err = fmt.Errorf("syntax error near %q", near)
+	}
+	p.tokens = nil
+}
+
+func (p *parser) selection() expression {
+	if p.accept("*") {
+		return property(nil)
+	}
+	p.expect("VALUE")
+	return p.or()
+}
+
+// NOT binds tighter than AND, and AND than OR (logical-operators.md).
+func (p *parser) or() expression {
+	e := p.and()
+	for p.accept("OR") {
+		e = logical(true, e, p.and())
+	}
+	return e
+}
+
+func (p *parser) and() expression {
+	e := p.comparison()
+	for p.accept("AND") {
+		e = logical(false, e, p.comparison())
+	}
+	return e
+}
+
+func (p *parser) comparison() expression {
+	e := p.difference()
+	for operator, holds := range comparisons {
+		if p.accept(operator) {
+			return p.query.comparison(holds, e, p.difference())
+		}
+	}
+	return e
+}
+
+func (p *parser) difference() expression {
+	e := p.operand()
+	for p.accept("-") {
+		e = call(subtract, e, p.operand())
+	}
+	return e
+}
+
+func (p *parser) operand() expression {
+	t := p.next()
+	if f, ok := functions[t]; ok {
+		var arguments []expression
+		for p.expect("("); len(arguments) < f.arity; {
+			if len(arguments) > 0 {
+				p.expect(",")
+			}
+			arguments = append(arguments, p.or())
+		}
+		p.expect(")")
+		return call(f.run, arguments...)
+	}
+	if v, ok := p.parameters[t]; ok {
+		return constant(v)
+	}
+	switch t {
+	case "c":
+		return property(p.path())
+	case "NOT":
+		return call(not, p.operand())
+	case "-":
+		return call(subtract, constant(0.0), p.operand())
+	case "(":
+		defer p.expect(")")
+		return p.or()
+	case "{":
+		members := map[string]expression{}
+		for len(members) == 0 || p.accept(",") {
+			name := p.text(p.next())
+			p.expect(":")
+			members[name] = p.or()
+		}
+		p.expect("}")
+		return construct(members)
+	}
+	// Numbers are doubles (constants.md).
+	var literal any
+	if json.Unmarshal([]byte(t), &literal) != nil {
+		p.fail(t)
+	}
+	return constant(literal)
+}
+
+func (p *parser) path() (names []string) {
+	for {
+		switch {
+		case p.accept("."):
+			name := p.next()
+			if _, err := strconv.Atoi(name); err == nil || slices.Contains(keywords, strings.ToUpper(name)) {
+				p.fail(name)
+			}
+			names = append(names, name)
+		case p.accept("["):
+			names = append(names, p.text(p.next()))
+			p.expect("]")
+		default:
+			return names
+		}
+	}
+}
+
+func (p *parser) text(t string) (s string) {
+	if json.Unmarshal([]byte(t), &s) != nil {
+		p.fail(t)
+	}
+	return s
+}
