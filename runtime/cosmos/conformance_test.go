@@ -1,0 +1,79 @@
+package cosmos_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/celerity-dsgen/dsgen/internal/testserver"
+	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver"
+	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver/fake"
+	"github.com/celerity-dsgen/dsgen/runtime/cosmos"
+	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/drivertest"
+)
+
+// ownStoreVariable holds the URL of an account on which to run the suite instead of the local servers.
+const ownStoreVariable = "DSGEN_COSMOS_URL"
+
+func TestConformance(t *testing.T) {
+	if url := os.Getenv(ownStoreVariable); url != "" {
+		drivertest.Run(t, harness(t, url))
+		return
+	}
+	// The fault cases reach the store by several addresses, as other processes would.
+	t.Run("strong", func(t *testing.T) {
+		server := startFake(t, fake.Options{Consistency: "Strong", Ranges: 2, UTF8Order: true})
+		h := harness(t, server.URL)
+		h.Addr = server.Addr
+		h.OpenAt = func(t *testing.T, addr string) datastore.Driver { return open(t, cosmosserver.URL(addr)) }
+		h.Throttle = func([]byte) []byte {
+			return fmt.Appendf(nil, "HTTP/1.1 429 Too Many Requests\r\nx-ms-retry-after-ms: 1\r\nContent-Length: 2\r\nConnection: close\r\n\r\n{}")
+		}
+		drivertest.Run(t, h)
+	})
+	t.Run("session", func(t *testing.T) {
+		drivertest.Run(t, harness(t, startFake(t, fake.Options{Lag: time.Hour, Ranges: 4, ShortPages: true}).URL))
+	})
+	t.Run("community", func(t *testing.T) {
+		server, err := cosmosserver.StartCommunity(t.Context())
+		if err != nil {
+			testserver.Unavailable(t, "cosmosdb-server", err)
+		}
+		t.Cleanup(server.Stop)
+		h := harness(t, server.URL)
+		drivertest.Run(t, h)
+	})
+}
+
+func harness(t *testing.T, url string) drivertest.Harness {
+	admin := open(t, url).(*cosmos.Driver)
+	return drivertest.Harness{
+		Open:      func(t *testing.T) datastore.Driver { return open(t, url) },
+		DropTable: func(t *testing.T, table string) { must(t, admin.Drop(context.WithoutCancel(t.Context()), table)) },
+		MayRefuse: drivertest.LongNumbers,
+	}
+}
+
+func startFake(t testing.TB, options fake.Options) *cosmosserver.Server {
+	server := cosmosserver.StartFake(options)
+	t.Cleanup(server.Stop)
+	return server
+}
+
+func open(t testing.TB, url string) datastore.Driver {
+	t.Helper()
+	d, err := datastore.Open(t.Context(), url)
+	must(t, err)
+	t.Cleanup(func() { must(t, d.Close()) })
+	return d
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,61 @@
+package cosmos
+
+import (
+	"context"
+	"errors"
+
+	"github.com/celerity-dsgen/dsgen/runtime/cosmos/internal/document"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+)
+
+func (t *table) Get(ctx context.Context, key driver.Key, read func(driver.Reader) error) error {
+	if t.err != nil {
+		return t.err
+	}
+	text, err := t.container.Read(ctx, document.Name(key.Partition), document.ID(key))
+	if err != nil {
+		return err
+	}
+	if text == nil {
+		return driver.ErrNotFound
+	}
+	d, err := document.Parse(text)
+	if err != nil {
+		return err
+	}
+	return deliver(read, d)
+}
+
+func (t *table) BatchGet(ctx context.Context, keys []driver.Key, read func(driver.Reader) error) ([]int, error) {
+	for _, key := range keys {
+		if err := t.Get(ctx, key, read); err != nil && !errors.Is(err, driver.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+func deliver(read func(driver.Reader) error, documents ...document.Document) error {
+	r := new(document.Reader)
+	for _, d := range documents {
+		r.Reset(d)
+		if err := read(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// latest returns an item as a write would find it. A write is evaluated on nothing older,
+// since a stale item could fail a condition that holds.
+func (t *table) latest(ctx context.Context, partition, id string) (driver.Item, error) {
+	text, err := t.container.ReadLatest(ctx, partition, id)
+	if err != nil || text == nil {
+		return driver.Item{}, err
+	}
+	d, err := document.Parse(text)
+	if err != nil {
+		return driver.Item{}, err
+	}
+	return d.Whole()
+}

@@ -1,0 +1,114 @@
+package rest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
+)
+
+// Kind says what an [Operation] does, by its name in a batch.
+type Kind string
+
+// The kinds of operation.
+const (
+	Read    Kind = "Read"
+	Create  Kind = "Create"
+	Upsert  Kind = "Upsert"
+	Replace Kind = "Replace"
+	Patch   Kind = "Patch"
+	Delete  Kind = "Delete"
+)
+
+// MaxBatch is the most operations in a batch.
+const MaxBatch = 100
+
+// Operation is a request on one document.
+type Operation struct {
+	Kind    Kind
+	ID      string
+	IfMatch string
+	Body    []byte
+}
+
+// Write applies one operation, and returns the document's new ETag.
+func (c *Container) Write(ctx context.Context, partition string, op Operation) (etag string, err error) {
+	r := Request{Path: "docs/" + op.ID, Header: inPartition(partition), Body: op.Body, Write: true}
+	switch op.Kind {
+	case Upsert:
+		r.Header.Set("X-Ms-Documentdb-Is-Upsert", "true")
+		fallthrough
+	case Create:
+		r.Method, r.Path = http.MethodPost, "docs"
+	case Replace:
+		r.Method = http.MethodPut
+	case Patch:
+		r.Method, r.ContentType = http.MethodPatch, "application/json_patch+json"
+	default:
+		r.Method = http.MethodDelete
+	}
+	if op.IfMatch != "" {
+		r.Header.Set("If-Match", op.IfMatch)
+	}
+	reply, err := c.do(ctx, r)
+	if err != nil || op.Kind == Delete {
+		return "", err
+	}
+	if etag = reply.Header.Get("Etag"); etag == "" {
+		return "", fmt.Errorf("%w: %w", driver.ErrOutcomeUnknown, errMalformed)
+	}
+	return etag, nil
+}
+
+// Batch applies all of the operations, in order, or none.
+func (c *Container) Batch(ctx context.Context, partition string, ops []Operation) error {
+	_, err := c.batch(ctx, partition, ops, true)
+	return err
+}
+
+func (c *Container) batch(ctx context.Context, partition string, ops []Operation, write bool) (Reply, error) {
+	header := inPartition(partition)
+	header.Set("X-Ms-Cosmos-Is-Batch-Request", "true")
+	header.Set("X-Ms-Cosmos-Batch-Atomic", "true")
+	reply, err := c.do(ctx, Request{Method: http.MethodPost, Path: "docs", Header: header, Body: encodeBatch(ops), Write: write})
+	if err != nil || reply.Status != http.StatusMultiStatus {
+		return reply, err
+	}
+	var results []struct{ StatusCode, SubStatusCode int }
+	if json.Unmarshal(reply.Body, &results) == nil && len(results) == len(ops) {
+		for i, result := range results {
+			if result.StatusCode >= http.StatusBadRequest && result.StatusCode != http.StatusFailedDependency {
+				refusal := &Error{Status: result.StatusCode, Substatus: result.SubStatusCode, Operation: i, header: reply.Header}
+				return Reply{}, refusal.classify(write)
+			}
+		}
+	}
+	if write {
+		return Reply{}, fmt.Errorf("%w: %w", driver.ErrOutcomeUnknown, errMalformed)
+	}
+	return Reply{}, errMalformed
+}
+
+func encodeBatch(ops []Operation) []byte {
+	b := []byte{'['}
+	for i, op := range ops {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = jsonwire.AppendString(append(b, `{"operationType":`...), string(op.Kind))
+		if op.Kind != Create && op.Kind != Upsert {
+			b = jsonwire.AppendString(append(b, `,"id":`...), op.ID)
+		}
+		if op.IfMatch != "" {
+			b = jsonwire.AppendString(append(b, `,"ifMatch":`...), op.IfMatch)
+		}
+		if op.Body != nil {
+			b = append(append(b, `,"resourceBody":`...), op.Body...)
+		}
+		b = append(b, '}')
+	}
+	return append(b, ']')
+}

@@ -1,0 +1,55 @@
+package cosmos
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/celerity-dsgen/dsgen/runtime/cosmos/internal/document"
+	"github.com/celerity-dsgen/dsgen/runtime/cosmos/internal/rest"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+)
+
+func (t *table) Write(ctx context.Context, w *driver.Write) (string, error) {
+	if err := cmp.Or(t.err, check(w)); err != nil {
+		return "", err
+	}
+	partition := document.Name(w.Key.Partition)
+	op, ok := t.blind(w)
+	if ok {
+		etag, err := t.container.Write(ctx, partition, op)
+		switch judge(w, op, rest.Refusal(err)) {
+		case failed:
+			return etag, explainSize(w, err)
+		case guardFailed:
+			return "", driver.ErrConditionFailed
+		case undecided:
+			if op.Kind == rest.Delete {
+				return "", nil // There was nothing to delete.
+			}
+		}
+	}
+	stored, err := t.latest(ctx, partition, op.ID)
+	if err != nil {
+		return "", err
+	}
+	if op, err = t.evaluated(w, stored); err != nil || op.Kind == "" {
+		return "", err
+	}
+	etag, err := t.container.Write(ctx, partition, op)
+	if raced(op, rest.Refusal(err)) {
+		return "", driver.ErrContended
+	}
+	return etag, explainSize(w, err)
+}
+
+func (t *table) BatchWrite(ctx context.Context, writes []driver.Write) (left []int, err error) {
+	for i := range writes {
+		if err == nil {
+			_, err = t.Write(ctx, &writes[i])
+		}
+		if err != nil {
+			left = append(left, i)
+		}
+	}
+	return left, err
+}
