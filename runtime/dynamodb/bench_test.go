@@ -1,3 +1,5 @@
+//go:build unix
+
 package dynamodb_test
 
 import (
@@ -8,6 +10,7 @@ import (
 	"hash/crc32"
 	"io"
 	"net/http"
+	"syscall"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -126,10 +129,19 @@ func TestAPageTakesASixthOfTheSDKsAllocations(t *testing.T) {
 func bench(b *testing.B, client string, run func()) {
 	b.Run("client="+client, func(b *testing.B) {
 		b.ReportAllocs()
+		before := processorTime(b)
 		for b.Loop() {
 			run()
 		}
+		b.ReportMetric(float64(processorTime(b)-before)/float64(b.N), "cpu-ns/op")
 	})
+}
+
+// processorTime counts the garbage collector's work too, and not the time spent waiting for a core.
+func processorTime(b *testing.B) int64 {
+	var usage syscall.Rusage
+	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return usage.Utime.Nano() + usage.Stime.Nano()
 }
 
 func BenchmarkPage(b *testing.B) {

@@ -55,7 +55,9 @@ func (p *page) fetch(ctx context.Context, after driver.Value, window int) (next 
 	defer x.release()
 	p.appendRequest(&x.request, after, window)
 	if err := p.send(ctx, x); err != nil {
-		if after.Kind() != driver.Absent && errorCode(err) == validationException && mentions(errorMessage(err), "starting key") {
+		// The runtime checked every key but those of the position, so a key that is too long is one of them.
+		if after.Kind() != driver.Absent && errorCode(err) == validationException &&
+			mentions(errorMessage(err), "starting key", "size of all range keys", "size of hashkey") {
 			err = fmt.Errorf("%w: %w", driver.ErrInvalidCursor, err)
 		}
 		return driver.Value{}, err
