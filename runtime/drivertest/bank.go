@@ -3,8 +3,8 @@ package drivertest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -70,17 +70,23 @@ func (e *env) runBank(db *fixture.Client, rounds int, disturb func(round int, tr
 
 	ctx, cancel := context.WithTimeout(e.ctx, 3*time.Minute)
 	var closing atomic.Bool
+	var doubts [tellers][]transfer
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	defer cancel()
 	for teller := range uint64(tellers) {
 		wg.Go(func() {
 			random := rand.New(rand.NewPCG(1, teller))
-			for n := 0; !closing.Load(); n++ {
-				if err := b.transfer(ctx, datastore.IdempotencyKey(fmt.Sprint(teller, "-", n)), random); err != nil {
+			for !closing.Load() {
+				t := randomTransfer(random)
+				inDoubt, err := b.send(ctx, t)
+				if err != nil {
 					e.Errorf("a transfer was not settled: %v", err)
 					cancel()
 					return
+				}
+				if b.settled.Add(1); inDoubt {
+					doubts[teller] = append(doubts[teller], t)
 				}
 			}
 		})
@@ -94,6 +100,10 @@ func (e *env) runBank(db *fixture.Client, rounds int, disturb func(round int, tr
 	}
 	closing.Store(true)
 	wg.Wait()
+	// Nothing is on its way any more, so one more send has the last word.
+	for _, t := range slices.Concat(doubts[:]...) {
+		e.ok(errOf(b.send(ctx, t)))
+	}
 
 	var total int64
 	for _, record := range records(e, b.accounts.Query(bankName)) {
@@ -107,25 +117,37 @@ func (e *env) runBank(db *fixture.Client, rounds int, disturb func(round int, tr
 	e.Logf("%d transfers settled through %d rounds of faults; the caller sent %d again", b.settled.Load(), rounds, b.resent.Load())
 }
 
-// transfer sends one transfer until it succeeds, or is refused for lack of funds.
-func (b *bank) transfer(ctx context.Context, k datastore.IdempotencyKey, random *rand.Rand) error {
-	from, amount, balance := random.Int64N(bankAccounts), 1+random.Int64N(60), fixture.AccountFields.Balance
+// A transfer moves an amount between two accounts, unless that would overdraw the first.
+type transfer struct {
+	key              datastore.IdempotencyKey
+	from, to, amount int64
+}
+
+func randomTransfer(random *rand.Rand) transfer {
+	from := random.Int64N(bankAccounts)
 	to := (from + 1 + random.Int64N(bankAccounts-1)) % bankAccounts
+	return transfer{datastore.IdempotencyKey(randomHex(8)), from, to, 1 + random.Int64N(60)}
+}
+
+// send repeats a transfer until it succeeds or is refused. A refusal records nothing, so it
+// leaves in doubt an earlier send whose outcome is unknown: that may yet arrive, and find the funds.
+func (b *bank) send(ctx context.Context, t transfer) (inDoubt bool, err error) {
+	balance := fixture.AccountFields.Balance
 	for {
-		err := b.accounts.AtomicWriteOnce(ctx, k, bankName,
-			b.accounts.UpdateOp(fixture.AccountKey{Bank: bankName, Serial: from}, balance.Increment(-amount), datastore.If(balance.Ge(amount))),
-			b.accounts.UpdateOp(fixture.AccountKey{Bank: bankName, Serial: to}, balance.Increment(amount)))
+		err := b.accounts.AtomicWriteOnce(ctx, t.key, bankName,
+			b.accounts.UpdateOp(fixture.AccountKey{Bank: bankName, Serial: t.from}, balance.Increment(-t.amount), datastore.If(balance.Ge(t.amount))),
+			b.accounts.UpdateOp(fixture.AccountKey{Bank: bankName, Serial: t.to}, balance.Increment(t.amount)))
 		switch {
 		case err == nil:
-			b.books[from].Add(-amount)
-			b.books[to].Add(amount)
-			fallthrough
+			b.books[t.from].Add(-t.amount)
+			b.books[t.to].Add(t.amount)
+			return false, nil
 		case errors.Is(err, datastore.ErrConditionFailed):
-			b.settled.Add(1)
-			return nil
+			return inDoubt, nil
 		case ctx.Err() != nil, errors.Is(err, datastore.ErrKeyReused), errors.Is(err, datastore.ErrNotFound):
-			return err
+			return false, err
 		}
+		inDoubt = inDoubt || errors.Is(err, datastore.ErrOutcomeUnknown)
 		b.resent.Add(1)
 		time.Sleep(10 * time.Millisecond)
 	}

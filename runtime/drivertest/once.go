@@ -1,9 +1,11 @@
 package drivertest
 
 import (
+	"context"
 	"strings"
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
 )
 
@@ -16,6 +18,20 @@ func (e *env) hit(sk string) op { return e.items.UpdateOp(key(sk), f.Hits.Increm
 func (e *env) wantHits(sk string, want int64) {
 	e.Helper()
 	equal(e, "the hits of "+sk, e.item(sk).Hits.Or(0), want)
+}
+
+// delayingTable loses touch with its first atomic write, which reaches the store only at deliver.
+type delayingTable struct {
+	driver.Table
+	deliver *func() error
+}
+
+func (t delayingTable) AtomicWrite(ctx context.Context, writes []driver.Write, receipt *driver.Receipt) error {
+	if *t.deliver != nil {
+		return t.Table.AtomicWrite(ctx, writes, receipt)
+	}
+	*t.deliver = func() error { return t.Table.AtomicWrite(ctx, writes, receipt) }
+	return driver.ErrOutcomeUnknown
 }
 
 var onceCases = []testCase{
@@ -91,6 +107,18 @@ var onceCases = []testCase{
 		e.ok(e.once("key", e.hit("a"), e.hit("b")), e.once("key", e.hit("a"), e.hit("b")))
 		e.wantHits("a", 1)
 		e.wantHits("b", 1)
+	}},
+	{"F2/RefusedResendLeavesTheFirstSendInDoubt", func(e *env) {
+		e.needAtomicWrites()
+		e.put(newItem("k"))
+		var deliver func() error
+		items := e.through(func(t driver.Table) driver.Table { return delayingTable{t, &deliver} }).Items
+		write := e.items.UpdateOp(key("k"), f.Hits.Increment(1), datastore.If(f.Flag.Exists()))
+		e.wantErr(items.AtomicWriteOnce(e.ctx, "key", partition, write), datastore.ErrOutcomeUnknown)
+		e.ok(e.update("k", f.Flag.Set(true)), persist(deliver))
+		e.wantHits("k", 1)
+		e.ok(e.once("key", write))
+		e.wantHits("k", 1)
 	}},
 	{"F2/KeyBelongsToOneDatastoreAndPartition", func(e *env) {
 		e.needAtomicWrites()
