@@ -136,7 +136,7 @@ func (p *planner) enumLiteral(t *goType, v schema.Value) jen.Code {
 func (p *planner) mapLiteral(value *goType, v schema.Value) jen.Code {
 	var entries []jen.Code
 	for _, member := range v.Members {
-		if value.kind != anyKind && plainTypes[member.Value.Type] != value && (value != intType || member.Value.Type != schema.Number) {
+		if value.kind != anyKind && storedTypes[value] != member.Value.Type {
 			p.errorf(member.Value.Pos, "the default's entry %q does not fit the field's go:map tag; change one of them", member.Name)
 			continue
 		}

@@ -83,9 +83,10 @@ var (
 	boolType   = &goType{kind: boolKind, name: "bool", codec: "BoolCodec", builtIn: true}
 	anyType    = &goType{kind: anyKind, name: "any", codec: "AnyCodec", builtIn: true}
 
-	plainTypes = map[schema.Type]*goType{schema.String: stringType, schema.Number: floatType, schema.Boolean: boolType}
-	mapValues  = map[string]*goType{"string": stringType, "number": floatType, "int64": intType, "boolean": boolType}
-	timeTypes  = map[string]*goType{
+	plainTypes  = map[schema.Type]*goType{schema.String: stringType, schema.Number: floatType, schema.Boolean: boolType}
+	mapValues   = map[string]*goType{"string": stringType, "number": floatType, "int64": intType, "boolean": boolType}
+	storedTypes = map[*goType]schema.Type{stringType: schema.String, floatType: schema.Number, intType: schema.Number, boolType: schema.Boolean}
+	timeTypes   = map[string]*goType{
 		"rfc3339": {kind: timeKind, codec: "RFC3339Codec", builtIn: true},
 		"unix":    {kind: timeKind, codec: "UnixCodec", builtIn: true, resolution: "Second"},
 		"unixms":  {kind: timeKind, codec: "UnixMilliCodec", builtIn: true, resolution: "Millisecond"},
@@ -150,7 +151,7 @@ func (p *planner) typeOf(f *schema.Field, tags tags, stem, name string, by owner
 		p.claim(p.exported, t.name, by)
 		p.addConstants(t, tags)
 	case tags.mapOf != nil:
-		t.kind, t.element = mapKind, &field{Field: &schema.Field{Required: true}, typ: tags.mapOf}
+		t.kind, t.element = mapKind, &field{Field: &schema.Field{Type: storedTypes[tags.mapOf], Required: true}, typ: tags.mapOf}
 	case f.Type == schema.Array:
 		t.kind, t.element = arrayKind, p.element(f.Items, stem, name, by)
 	case f.Type == schema.Object:
@@ -180,7 +181,7 @@ func (p *planner) element(items *schema.Field, stem, array string, by owner) *fi
 	if tags.name == "" {
 		tags.name = elementName(array)
 	}
-	return &field{Field: &present, typ: p.typeOf(items, tags, stem, tags.name, by)}
+	return &field{Field: &present, name: tags.name, typ: p.typeOf(items, tags, stem, tags.name, by)}
 }
 
 func (p *planner) addConstants(t *goType, tags tags) {

@@ -69,9 +69,12 @@ func setUp(ctx context.Context, db *store.Client) error {
 	if err := db.Provision(ctx); err != nil {
 		return err
 	}
-	_, err := db.Products.BatchWriteItems(ctx, store.ProductBatch{Puts: []store.Product{
+	left, err := db.Products.BatchWriteItems(ctx, store.ProductBatch{Puts: []store.Product{
 		{SKU: "tea", Name: "Assam tea, 250 g", PriceCents: 650},
 		{SKU: "mug", Name: "Stoneware mug", PriceCents: 1200},
 	}})
-	return err
+	if err != nil {
+		return fmt.Errorf("%d products are not stocked: %w", left.Len(), err)
+	}
+	return nil
 }

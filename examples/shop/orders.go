@@ -44,9 +44,9 @@ func (s shop) price(ctx context.Context, order *store.Order) error {
 	for _, line := range order.Lines {
 		keys = append(keys, store.ProductKey{SKU: line.SKU})
 	}
-	products, _, err := s.db.Products.BatchGetItems(ctx, keys)
+	products, unread, err := s.db.Products.BatchGetItems(ctx, keys)
 	if err != nil {
-		return err
+		return fmt.Errorf("%d prices are unread: %w", len(unread), err)
 	}
 	prices := map[string]int64{}
 	for _, product := range products {

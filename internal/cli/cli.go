@@ -22,7 +22,19 @@ const (
 )
 
 // errReported ends a command whose diagnostics have said it all.
-var errReported = errors.New("reported")
+var errReported error = exitStatus(exitFailure)
+
+// finding ends a command that has printed its results.
+func finding(found bool, err error) error {
+	if err == nil && found {
+		return errReported
+	}
+	return err
+}
+
+func jsonFlag(cmd *cobra.Command, asJSON *bool) {
+	cmd.Flags().BoolVar(asJSON, "json", false, "print the result as JSON")
+}
 
 // usageError is a mistake in the command line that only a running command can see.
 type usageError struct{ error }
@@ -30,8 +42,11 @@ type usageError struct{ error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // Run runs the command line, without the program's name, and returns the exit code.
-func Run(args []string, stdout, stderr io.Writer) int {
-	started := false
+func Run(args []string, stdout, stderr io.Writer) int { return RunWith("", args, stdout, stderr) }
+
+// RunWith is Run in a program that links the named driver.
+func RunWith(driver string, args []string, stdout, stderr io.Writer) int {
+	started, p := false, process{args, driver}
 	root := &cobra.Command{
 		Use:   program,
 		Short: "Generate a typed Go package from the datastores of a Celerity blueprint",
@@ -45,7 +60,8 @@ func Run(args []string, stdout, stderr io.Writer) int {
 		PersistentPreRun: func(*cobra.Command, []string) { started = true },
 	}
 	root.SetVersionTemplate(program + " {{.Version}}\n")
-	root.AddCommand(genCommand(), validateCommand(), versionCommand())
+	root.AddCommand(initCommand(), genCommand(), validateCommand(), diffCommand(), vetCommand(), exportCommand(), versionCommand(),
+		provisionCommand(p), verifyCommand(p), getCommand(p), queryCommand(p), scanCommand(p), driftCommand(p))
 	root.SetHelpCommand(helpCommand())
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -57,11 +73,11 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 
 	cmd, err := root.ExecuteC()
-	switch {
-	case err == nil:
+	if err == nil {
 		return 0
-	case errors.Is(err, errReported):
-		return exitFailure
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
 	}
 	for line := range strings.SplitSeq(program+": "+strings.TrimSpace(err.Error()), "\n") {
 		root.PrintErrln(diag.Printable(strings.ReplaceAll(line, "\t", "  ")))

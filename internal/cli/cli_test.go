@@ -14,12 +14,12 @@ import (
 
 type files map[string]string
 
-// datastore is a YAML blueprint with one datastore.
-func datastore(name, moreSpec string) string {
+// blueprintOf returns a YAML blueprint with one datastore.
+func blueprintOf(name, moreSpec string) string {
 	return "resources:\n  " + name + ":\n    type: celerity/datastore\n    spec:\n      keys: {partitionKey: id}\n      " + moreSpec + "\n"
 }
 
-var orders = datastore("orders", "")
+var orders = blueprintOf("orders", "")
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -113,12 +113,12 @@ func TestAFailedRunSaysWhyAndChangesNothing(t *testing.T) {
 		{name: "a bad $GOPACKAGE", line: "gen", goPackage: "a b", code: 2, want: `$GOPACKAGE is "a b"`},
 		{name: "a missing file", line: "gen shop.bp", code: 1, want: "does not exist"},
 		{name: "a folder without a blueprint", line: "gen store", code: 1, want: "in store;"},
-		{name: "a faulty blueprint", line: "gen bad.yaml", files: files{"bad.yaml": datastore("users", "schema: {n: integer}")}, code: 1, want: "bad.yaml:6:19: "},
+		{name: "a faulty blueprint", line: "gen bad.yaml", files: files{"bad.yaml": blueprintOf("users", "schema: {n: integer}")}, code: 1, want: "bad.yaml:6:19: "},
 		{name: "a faulty blueprint and a new folder", line: "gen bad.yaml --out a/b", files: files{"bad.yaml": "["}, code: 1, want: "not valid YAML"},
-		{name: "a fault that the generator finds", line: "gen bad.yaml", files: files{"bad.yaml": datastore("users", "schema: {a_b: string, aB: string}")}, code: 1, want: "go:name"},
-		{name: "validate finds it too", line: "validate bad.yaml", files: files{"bad.yaml": datastore("users", "schema: {a_b: string, aB: string}")}, code: 1, want: "go:name"},
-		{name: "and beside another fault", line: "validate bad.yaml", files: files{"bad.yaml": datastore("users", "schema: {a_b: string, aB: string, n: bool}")}, code: 1, want: "go:name"},
-		{name: "a file in the way", line: "gen u.yaml", files: files{"u.yaml": datastore("users", ""), "store/users.gen.go": "package store\n"}, code: 1, want: "users.gen.go is in the way"},
+		{name: "a fault that the generator finds", line: "gen bad.yaml", files: files{"bad.yaml": blueprintOf("users", "schema: {a_b: string, aB: string}")}, code: 1, want: "go:name"},
+		{name: "validate finds it too", line: "validate bad.yaml", files: files{"bad.yaml": blueprintOf("users", "schema: {a_b: string, aB: string}")}, code: 1, want: "go:name"},
+		{name: "and beside another fault", line: "validate bad.yaml", files: files{"bad.yaml": blueprintOf("users", "schema: {a_b: string, aB: string, n: bool}")}, code: 1, want: "go:name"},
+		{name: "a file in the way", line: "gen u.yaml", files: files{"u.yaml": blueprintOf("users", ""), "store/users.gen.go": "package store\n"}, code: 1, want: "users.gen.go is in the way"},
 		{name: "a file as the folder", line: "gen --out app.blueprint.yaml", code: 1, want: "cannot use the output folder"},
 	}
 	for _, tt := range tests {
@@ -174,7 +174,7 @@ func TestRegenerating(t *testing.T) {
 		t.Errorf("a second run did something: %s", stdout)
 	}
 
-	files{"app.blueprint.yaml": datastore("users", "")}.write(t)
+	files{"app.blueprint.yaml": blueprintOf("users", "")}.write(t)
 	stdout, _ := run(t, 0, "gen")
 	wantText(t, stdout, "removed "+filepath.Join("store", "orders.gen.go"))
 	got := slices.Sorted(maps.Keys(snapshot(t, "store")))
@@ -184,7 +184,7 @@ func TestRegenerating(t *testing.T) {
 }
 
 func TestAVariableKeepsItsCommasAndEqualsSigns(t *testing.T) {
-	enter(t, files{"app.blueprint.yaml": datastore("orders", "name: ${variables.table}") + "variables: {table: {type: string}}\n"})
+	enter(t, files{"app.blueprint.yaml": blueprintOf("orders", "name: ${variables.table}") + "variables: {table: {type: string}}\n"})
 	run(t, 0, "gen", "--var", "table=first", "--var", "table=a,b=c")
 	wantText(t, snapshot(t, "store")["orders.gen.go"], `"a,b=c"`)
 }

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 
+	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
 	"github.com/celerity-dsgen/dsgen/generator"
@@ -13,6 +16,7 @@ import (
 func genCommand() *cobra.Command {
 	var in input
 	var out output
+	var check bool
 	cmd := &cobra.Command{
 		Use:   "gen [FILE]",
 		Short: "Generate the Go package of a blueprint",
@@ -23,6 +27,7 @@ Other files are never touched, and a run that fails changes nothing.
 
 ` + fileHelp,
 		Example: `  celerity-dsgen gen app.bp --out ./store --var environment=prod
+  celerity-dsgen gen --check
   //go:generate go tool celerity-dsgen gen ../app.blueprint.yaml`,
 		SuggestFor: []string{"generate"},
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -37,11 +42,20 @@ Other files are never touched, and a run that fails changes nothing.
 			if err != nil {
 				return err
 			}
-			return write(cmd, out.dir, files)
+			changes, err := outdir.Plan(out.dir, files, generator.IsGenerated)
+			switch {
+			case err != nil:
+				return err
+			case check:
+				return showStale(cmd, out.dir, changes)
+			default:
+				return apply(cmd, out.dir, changes)
+			}
 		},
 	}
 	in.register(cmd)
 	out.register(cmd)
+	cmd.Flags().BoolVar(&check, "check", false, "write nothing; if the code is stale, print a diff and exit with 1")
 	return cmd
 }
 
@@ -60,11 +74,23 @@ func generate(cmd *cobra.Command, source loaded, packageName string) (map[string
 	return byName, nil
 }
 
-func write(cmd *cobra.Command, dir string, files map[string][]byte) error {
-	changes, err := outdir.Plan(dir, files, generator.IsGenerated)
-	if err != nil {
-		return err
+// showStale takes no offence at line endings, which a checkout may have converted.
+func showStale(cmd *cobra.Command, dir string, changes []outdir.Change) error {
+	stale := false
+	for _, change := range changes {
+		path := filepath.ToSlash(filepath.Join(dir, change.Name))
+		if diff := udiff.Unified(path, path, strings.ReplaceAll(string(change.Old), "\r\n", "\n"), string(change.New)); diff != "" {
+			stale = true
+			cmd.Print(diff)
+		}
 	}
+	if stale {
+		return fmt.Errorf("the code in %s is stale; run go generate", dir)
+	}
+	return nil
+}
+
+func apply(cmd *cobra.Command, dir string, changes []outdir.Change) error {
 	if err := outdir.Apply(dir, changes); err != nil {
 		return err
 	}

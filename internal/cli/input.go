@@ -11,6 +11,7 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/blueprint"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
+	"github.com/celerity-dsgen/dsgen/internal/model"
 	"github.com/celerity-dsgen/dsgen/internal/textfile"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
@@ -54,6 +55,18 @@ func (in *input) load(args []string) (loaded, error) {
 	}
 	datastores, diagnostics := blueprint.Load(path, blueprint.Options{Variables: variables})
 	return loaded{path, datastores, diagnostics}, nil
+}
+
+// checked returns a blueprint in which neither the reader nor the generator finds an error.
+func (in *input) checked(cmd *cobra.Command, args []string) (model.Blueprint, error) {
+	source, err := in.load(args)
+	if err == nil {
+		_, err = generate(cmd, source, defaultPackage)
+	}
+	if err != nil {
+		return model.Blueprint{}, err
+	}
+	return model.New(source.datastores), nil
 }
 
 // report prints the diagnostics, and fails if any is an error.

@@ -3,11 +3,14 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/celerity-dsgen/dsgen/generator"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
+	"github.com/celerity-dsgen/dsgen/internal/render"
 )
 
 func validateCommand() *cobra.Command {
 	var in input
+	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "validate [FILE]",
 		Short: "Check a blueprint without writing anything",
@@ -21,6 +24,9 @@ func validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if asJSON {
+				return validateAsJSON(cmd, source)
+			}
 			if _, err := generate(cmd, source, defaultPackage); err != nil {
 				return err
 			}
@@ -33,5 +39,35 @@ func validateCommand() *cobra.Command {
 		},
 	}
 	in.register(cmd)
+	jsonFlag(cmd, &asJSON)
 	return cmd
+}
+
+type problem struct {
+	Severity string    `json:"severity"`
+	File     string    `json:"file"`
+	Line     int       `json:"line"`
+	Column   int       `json:"column"`
+	Message  string    `json:"message"`
+	Notes    []problem `json:"notes,omitempty"`
+}
+
+func validateAsJSON(cmd *cobra.Command, source loaded) error {
+	_, own := generator.Generate(source.datastores, generator.Options{Package: defaultPackage})
+	diagnostics, problems := diag.Merge(source.diagnostics, own), []problem{}
+	for _, d := range diagnostics {
+		p := problem{"error", d.Pos.File, d.Pos.Line, d.Pos.Column, d.Message, nil}
+		if d.Warning {
+			p.Severity = "warning"
+		}
+		for _, note := range d.Notes {
+			p.Notes = append(p.Notes, problem{"note", note.Pos.File, note.Pos.Line, note.Pos.Column, note.Message, nil})
+		}
+		problems = append(problems, p)
+	}
+	invalid := diag.HasErrors(diagnostics)
+	return finding(invalid, render.JSON(cmd.OutOrStdout(), struct {
+		Valid       bool      `json:"valid"`
+		Diagnostics []problem `json:"diagnostics"`
+	}{!invalid, problems}))
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -24,6 +23,7 @@ const (
 	casesDir        = moduleRoot + "/testdata/golden"
 	argsFile        = "args"
 	diagnosticsFile = "diagnostics.txt"
+	outputFile      = "output.txt"
 	codeDir         = "store"
 )
 
@@ -72,22 +72,25 @@ func run(t *testing.T, dir string) map[string]string {
 		must(t, err)
 		args = strings.Fields(string(line))
 	}
-	var stderr strings.Builder
-	if code := cli.Run(args, io.Discard, &stderr); code != 0 {
+	var stdout, stderr strings.Builder
+	if code := cli.Run(args, &stdout, &stderr); code != 0 {
 		fmt.Fprintf(&stderr, "exit status %d\n", code)
 	}
 	got := results(t, work)
+	if stdout.Len() > 0 && args[0] != "gen" && args[0] != "validate" {
+		got[outputFile] = stdout.String()
+	}
 	if stderr.Len() > 0 {
 		got[diagnosticsFile] = stderr.String()
 	}
 	return got
 }
 
-// results returns the diagnostics and the generated files in dir, by their paths within it.
+// results returns the output, the diagnostics and the generated files in dir, by their paths within it.
 func results(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
-	for _, pattern := range []string{diagnosticsFile, codeDir + "/*.gen.go"} {
+	for _, pattern := range []string{diagnosticsFile, outputFile, codeDir + "/*.gen.go"} {
 		names, err := fs.Glob(os.DirFS(dir), pattern)
 		must(t, err)
 		for _, name := range names {

@@ -1,5 +1,7 @@
 package driver
 
+import "fmt"
+
 // Schema describes a table.
 type Schema struct {
 	// Name is the table's name in the store.
@@ -51,4 +53,13 @@ func (k Keys) Of(item Value) (Key, bool) {
 		key.Sort = item.Field(k.Sort.Name)
 	}
 	return key, key.Partition.kind == k.Partition.Kind && key.Sort.kind == k.Sort.Kind
+}
+
+// Describe spells the fields and their kinds, for a message.
+func (k Keys) Describe() string {
+	text := fmt.Sprintf("%q (%v)", k.Partition.Name, k.Partition.Kind)
+	if k.Sort.Kind != Absent {
+		text += fmt.Sprintf(" and %q (%v)", k.Sort.Name, k.Sort.Kind)
+	}
+	return text
 }

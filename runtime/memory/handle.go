@@ -49,20 +49,12 @@ func (h *handle) Verify(context.Context) (differences []string, err error) {
 	defer t.mu.RUnlock()
 	for _, index := range h.schema.Indexes {
 		if t.indexes[index] == nil {
-			differences = append(differences, fmt.Sprintf("table %q has no index %q on %s", h.schema.Name, index.Name, describe(index.Keys)))
+			differences = append(differences, fmt.Sprintf("table %q has no index %q on %s", h.schema.Name, index.Name, index.Describe()))
 		}
 	}
 	return differences, nil
 }
 
 func (h *handle) otherKeys(t *table) string {
-	return fmt.Sprintf("table %q has the keys %s, but the blueprint has %s", h.schema.Name, describe(t.keys), describe(h.schema.Keys))
-}
-
-func describe(keys driver.Keys) string {
-	text := fmt.Sprintf("%q (%v)", keys.Partition.Name, keys.Partition.Kind)
-	if keys.Sort.Kind != driver.Absent {
-		text += fmt.Sprintf(" and %q (%v)", keys.Sort.Name, keys.Sort.Kind)
-	}
-	return text
+	return fmt.Sprintf("table %q has the keys %s, but the blueprint has %s", h.schema.Name, t.keys.Describe(), h.schema.Describe())
 }

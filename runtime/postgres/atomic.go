@@ -5,8 +5,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/celerity-dsgen/dsgen/internal/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
 )
 
 // An atomic write is one pipeline, so nobody waits for the network while rows are locked.

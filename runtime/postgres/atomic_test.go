@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/celerity-dsgen/dsgen/internal/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
 )
 
 // begin returns the table inside a new transaction.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/celerity-dsgen/dsgen/internal/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
 )
 
 var conformanceModes = flag.String("modes", "cache_statement,simple_protocol", "the query modes of pgx in which to run the conformance suite")

@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/celerity-dsgen/dsgen/internal/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
 )
 
 // provisionLock makes all who provision a database take turns, since IF NOT EXISTS does not

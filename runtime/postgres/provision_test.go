@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/celerity-dsgen/dsgen/internal/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
 )
 
 // emptyNamespace returns the setting of a URL under which nothing is provisioned, not even the functions.

@@ -5,10 +5,10 @@ import (
 	"context"
 	"strings"
 
+	"github.com/celerity-dsgen/dsgen/internal/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
 )
 
 // The items in a page, by default and at most.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
+	"github.com/celerity-dsgen/dsgen/internal/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
 )
 
 func (t *table) Get(ctx context.Context, key driver.Key, read func(driver.Reader) error) error {

@@ -1,8 +1,8 @@
 package postgres
 
 import (
+	"github.com/celerity-dsgen/dsgen/internal/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
 )
 
 // What recordReceipt raises when it finds a receipt.

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/celerity-dsgen/dsgen/internal/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
 )
 
 // statement is SQL and its parameters. Its methods add a parameter and return the SQL that

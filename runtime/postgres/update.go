@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/celerity-dsgen/dsgen/internal/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/pgddl"
 )
 
 // An UPDATE that changes no row does not say why, and a second look at the row could find

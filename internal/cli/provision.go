@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/celerity-dsgen/dsgen/internal/diag"
+	"github.com/celerity-dsgen/dsgen/internal/model"
+	"github.com/celerity-dsgen/dsgen/internal/render"
+)
+
+func provisionCommand(p process) *cobra.Command {
+	s := storeFlags{process: p}
+	cmd := &cobra.Command{
+		Use:     "provision [FILE] --store URL",
+		Short:   "Create the tables and indexes that a store lacks",
+		Long:    "Create the tables and indexes that a store lacks. Nothing is dropped.\n\n" + fileHelp,
+		Example: "  celerity-dsgen provision --store postgres://localhost/shop",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return s.run(cmd, args, nil, func(open session) error {
+				for _, ds := range open.Datastores {
+					if err := open.table(ds).Provision(cmd.Context()); err != nil {
+						return err
+					}
+					cmd.Println(diag.Printable(ds.Resource.Value), "is ready")
+				}
+				return nil
+			})
+		},
+	}
+	s.register(cmd, nil)
+	return cmd
+}
+
+type difference struct {
+	Datastore string `json:"datastore"`
+	Message   string `json:"message"`
+}
+
+func verifyCommand(p process) *cobra.Command {
+	s := storeFlags{process: p}
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "verify [FILE] --store URL",
+		Short:   "Compare a store's tables with the blueprint",
+		Long:    "Name each difference between a store's tables and the blueprint. The exit status is 1 if there is any.\n\n" + fileHelp,
+		Example: "  celerity-dsgen verify app.bp --store 'dynamodb://?region=eu-west-2' --table-prefix prod-",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return s.run(cmd, args, nil, func(open session) error {
+				differences := []difference{}
+				for _, ds := range open.Datastores {
+					// The driver is asked itself, to keep a difference apart from a failure to look.
+					messages, err := open.driver.Table(model.Table(ds)).Verify(cmd.Context())
+					if err != nil {
+						return err
+					}
+					for _, message := range messages {
+						differences = append(differences, difference{ds.Resource.Value, message})
+					}
+				}
+				return printDifferences(cmd, differences, asJSON)
+			})
+		},
+	}
+	s.register(cmd, nil)
+	jsonFlag(cmd, &asJSON)
+	return cmd
+}
+
+func printDifferences(cmd *cobra.Command, differences []difference, asJSON bool) error {
+	differs := len(differences) > 0
+	if asJSON {
+		return finding(differs, render.JSON(cmd.OutOrStdout(), struct {
+			Matches     bool         `json:"matches"`
+			Differences []difference `json:"differences"`
+		}{!differs, differences}))
+	}
+	for _, d := range differences {
+		cmd.Println(diag.Printable(d.Datastore + ": " + d.Message))
+	}
+	if !differs {
+		cmd.Println("the store matches the blueprint")
+	}
+	return finding(differs, nil)
+}

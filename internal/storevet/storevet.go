@@ -1,0 +1,116 @@
+// Package storevet is an analysis pass that finds calls of a generated package that
+// compile, but fail or lose work at run time.
+package storevet
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+const (
+	runtimePath = "github.com/celerity-dsgen/dsgen/runtime/"
+	maxUpdates  = 10
+)
+
+// Lacks holds, for each store, the repository's methods that it cannot run.
+var Lacks = map[string][]string{
+	"alternator": {"AtomicWrite", "AtomicWriteOnce"},
+	"cosmos":     nil, "dynamodb": nil, "firestore": nil, "memory": nil, "postgres": nil,
+}
+
+// unprocessedAt is the place of the leftovers among each batch method's results.
+var unprocessedAt = map[string]int{"BatchWriteItems": 0, "BatchGetItems": 1}
+
+// New returns the pass for code that must run on all of the targets.
+func New(targets []string) *analysis.Analyzer {
+	return &analysis.Analyzer{
+		Name: "storevet",
+		Doc:  "report datastore calls that a store cannot run, discarded unprocessed results, and too many updates",
+		Run: func(pass *analysis.Pass) (any, error) {
+			for _, file := range pass.Files {
+				for node := range ast.Preorder(file) {
+					check(pass, targets, node)
+				}
+			}
+			return nil, nil
+		},
+	}
+}
+
+func check(pass *analysis.Pass, targets []string, node ast.Node) {
+	switch node := node.(type) {
+	case *ast.SelectorExpr: // A method value is refused as a call is.
+		for _, target := range targets {
+			if method := methodOf(pass, node); slices.Contains(Lacks[target], method) {
+				pass.Reportf(node.Sel.Pos(), "%s cannot run on %s; use conditional writes of single items", method, target)
+			}
+		}
+	case *ast.CallExpr:
+		checkUpdates(pass, node)
+	case *ast.ExprStmt:
+		checkResults(pass, node.X, nil)
+	case *ast.GoStmt:
+		checkResults(pass, node.Call, nil)
+	case *ast.DeferStmt:
+		checkResults(pass, node.Call, nil)
+	case *ast.AssignStmt:
+		checkResults(pass, node.Rhs[0], node.Lhs)
+	case *ast.ValueSpec:
+		var names []ast.Expr
+		for _, name := range node.Names {
+			names = append(names, name)
+		}
+		if len(node.Values) == 1 {
+			checkResults(pass, node.Values[0], names)
+		}
+	}
+}
+
+// methodOf returns the name of the runtime's method that an expression selects, or "".
+func methodOf(pass *analysis.Pass, expr ast.Expr) string {
+	if selector, ok := ast.Unparen(expr).(*ast.SelectorExpr); ok {
+		if method, ok := pass.TypesInfo.Uses[selector.Sel].(*types.Func); ok && isFrom(method, "typed") {
+			return method.Name()
+		}
+	}
+	return ""
+}
+
+func isFrom(object types.Object, pkg string) bool {
+	return object.Pkg() != nil && object.Pkg().Path() == runtimePath+pkg
+}
+
+func checkResults(pass *analysis.Pass, value ast.Expr, targets []ast.Expr) {
+	call, ok := ast.Unparen(value).(*ast.CallExpr)
+	if !ok {
+		return
+	}
+	method := methodOf(pass, call.Fun)
+	if at, isBatch := unprocessedAt[method]; isBatch && (at >= len(targets) || types.ExprString(targets[at]) == "_") {
+		pass.Reportf(call.Pos(), "what %s left unprocessed is discarded; retry it or report it", method)
+	}
+}
+
+func checkUpdates(pass *analysis.Pass, call *ast.CallExpr) {
+	method := methodOf(pass, call.Fun)
+	if method != "UpdateItem" && method != "UpdateOp" {
+		return
+	}
+	args, updates := call.Args, 0
+	if len(args) > 0 && call.Ellipsis.IsValid() {
+		if list, ok := ast.Unparen(args[len(args)-1]).(*ast.CompositeLit); ok {
+			args = list.Elts
+		}
+	}
+	for _, arg := range args {
+		if named, ok := types.Unalias(pass.TypesInfo.TypeOf(arg)).(*types.Named); ok && isFrom(named.Obj(), "datastore") && named.Obj().Name() == "Update" {
+			updates++
+		}
+	}
+	if updates > maxUpdates {
+		pass.Reportf(call.Pos(), "%s has %d updates, but takes at most %d; set a whole object, or use ModifyItem", method, updates, maxUpdates)
+	}
+}

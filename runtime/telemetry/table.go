@@ -1,0 +1,84 @@
+package telemetry
+
+import (
+	"context"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+)
+
+// table records each call of another.
+type table struct {
+	next driver.Table
+	*recorder
+	name string
+}
+
+var writeNames = map[driver.WriteKind]string{driver.PutItem: "PutItem", driver.UpdateItem: "UpdateItem", driver.DeleteItem: "DeleteItem"}
+
+func (t *table) Get(ctx context.Context, key driver.Key, read func(driver.Reader) error) error {
+	return t.record(ctx, "GetItem", 0, func(ctx context.Context) error { return t.next.Get(ctx, key, read) })
+}
+
+func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Reader) error) (next driver.Value, err error) {
+	operation := "Query"
+	if q.Partition.Kind() == driver.Absent {
+		operation = "Scan"
+	}
+	err = t.record(ctx, operation, 0, func(ctx context.Context) error {
+		next, err = t.next.Query(ctx, q, read)
+		return err
+	})
+	return next, err
+}
+
+func (t *table) BatchGet(ctx context.Context, keys []driver.Key, read func(driver.Reader) error) (left []int, err error) {
+	err = t.record(ctx, "BatchGetItems", len(keys), func(ctx context.Context) error {
+		left, err = t.next.BatchGet(ctx, keys, read)
+		return err
+	})
+	return left, err
+}
+
+func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, err error) {
+	err = t.record(ctx, writeNames[w.Kind], 0, func(ctx context.Context) error {
+		revision, err = t.next.Write(ctx, w)
+		return err
+	})
+	return revision, err
+}
+
+func (t *table) BatchWrite(ctx context.Context, writes []driver.Write) (left []int, err error) {
+	err = t.record(ctx, "BatchWriteItems", len(writes), func(ctx context.Context) error {
+		left, err = t.next.BatchWrite(ctx, writes)
+		return err
+	})
+	return left, err
+}
+
+func (t *table) AtomicWrite(ctx context.Context, writes []driver.Write, receipt *driver.Receipt) error {
+	return t.record(ctx, "AtomicWrite", len(writes), func(ctx context.Context) error { return t.next.AtomicWrite(ctx, writes, receipt) })
+}
+
+func (t *table) Provision(ctx context.Context) error {
+	return t.record(ctx, "Provision", 0, t.next.Provision)
+}
+
+func (t *table) Verify(ctx context.Context) (differences []string, err error) {
+	err = t.record(ctx, "Verify", 0, func(ctx context.Context) error {
+		differences, err = t.next.Verify(ctx)
+		return err
+	})
+	return differences, err
+}
+
+func (t *table) RemoveExpired(ctx context.Context, limit int) (removed int, err error) {
+	if expirer, ok := t.next.(driver.Expirer); ok {
+		err = t.record(ctx, "RemoveExpired", 0, func(ctx context.Context) error {
+			removed, err = expirer.RemoveExpired(ctx, limit)
+			return err
+		})
+	}
+	return removed, err
+}
+
+func (t *table) Limits() driver.Limits { return t.next.Limits() }

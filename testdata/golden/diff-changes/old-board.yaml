@@ -1,0 +1,6 @@
+discriminator: kind
+fields: {id: string, kind: string, title: string}
+entities:
+  task: {fields: {due: number}}
+  note: {}
+  link: {}
