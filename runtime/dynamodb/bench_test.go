@@ -70,7 +70,10 @@ func samples(t testing.TB, n int) (ours []sample.Order, theirs []revisioned, sto
 		must(t, json.Unmarshal(toJSON(t, order), &plain))
 		text, err := attributevalue.MarshalMapJSON(marshal(t, &plain))
 		must(t, err)
-		ours, theirs, stored = append(ours, order), append(theirs, plain), append(stored, text)
+		// The SDK writes attributes in a random order. Sorted, the reply is the same in every run.
+		var tree map[string]any
+		must(t, json.Unmarshal(text, &tree))
+		ours, theirs, stored = append(ours, order), append(theirs, plain), append(stored, toJSON(t, tree))
 	}
 	return ours, theirs, stored
 }
