@@ -1,0 +1,14 @@
+discriminator: kind
+fields:
+  accountId: {type: string}
+  sk: {type: string}
+  kind: {type: string}
+entities:
+  account:
+    required: [balanceCents]
+    fields:
+      balanceCents: {type: number, tags: ["go:int64"]}
+  entry:
+    required: [amountCents]
+    fields:
+      amountCents: {type: number, tags: ["go:int64"]}

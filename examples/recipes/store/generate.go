@@ -1,0 +1,3 @@
+package store
+
+//go:generate go tool celerity-dsgen gen ../app.blueprint.yaml
