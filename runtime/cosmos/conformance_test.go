@@ -12,6 +12,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver/fake"
 	"github.com/celerity-dsgen/dsgen/runtime/cosmos"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest"
 )
 
@@ -44,8 +45,26 @@ func TestConformance(t *testing.T) {
 		}
 		t.Cleanup(server.Stop)
 		h := harness(t, server.URL)
+		h.Open = func(t *testing.T) datastore.Driver { return withoutAtomicWrites{open(t, server.URL)} }
+		h.NoAtomicWrites, h.Skip = true, communityDefects
 		drivertest.Run(t, h)
 	})
+}
+
+// communityDefects are the cases that the community's server cannot run. The fake runs them all.
+var communityDefects = map[string]string{}
+
+// withoutAtomicWrites is for the community's server, whose batches neither patch nor roll back.
+type withoutAtomicWrites struct{ datastore.Driver }
+
+func (d withoutAtomicWrites) Table(s driver.Schema) driver.Table {
+	return tableWithoutAtomicWrites{d.Driver.Table(s)}
+}
+
+type tableWithoutAtomicWrites struct{ driver.Table }
+
+func (tableWithoutAtomicWrites) AtomicWrite(context.Context, []driver.Write, *driver.Receipt) error {
+	return fmt.Errorf("%w: atomic writes", driver.ErrNotSupported)
 }
 
 func harness(t *testing.T, url string) drivertest.Harness {

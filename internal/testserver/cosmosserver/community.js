@@ -1,7 +1,27 @@
 // Serves cosmosdb-server on a free loopback port, which it prints, until standard input closes.
-const { createHttpServer } = require(process.argv[1])
+const lib = process.argv[1] + '/lib'
+const { createHttpServer } = require(lib)
+
+// It gives a partition key range a number for its id, where the service gives a string.
+const ranges = require(lib + '/account/partition-key-ranges').default.prototype
+const create = ranges.create
+ranges.create = function (range) { return create.call(this, { ...range, id: String(range.id) }) }
+
+const json = require(lib + '/json')
+const parse = json.default
+json.default = async (request) => {
+  const body = await parse(request)
+  // It ignores a batch's partition key header.
+  if (Array.isArray(body)) {
+    return body.map((operation) => ({ ...operation, partitionKey: request.headers['x-ms-documentdb-partitionkey'] }))
+  }
+  // It lower-cases a patch's condition, so such a patch is refused as malformed instead.
+  return request.method === 'PATCH' && body.condition ? {} : body
+}
 
 const server = createHttpServer({ keepAlive: true })
+// Without this header it answers 500 for a missing item.
+server.prependListener('request', ({ headers }) => { headers['x-ms-documentdb-query-enablecrosspartition'] = 'true' })
 server.keepAliveTimeout = 0 // A connection closed under a write would look like a lost reply.
 server.listen(0, '127.0.0.1', () => console.log(server.address().port))
 process.stdin.on('end', () => process.exit()).resume()

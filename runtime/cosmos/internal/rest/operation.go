@@ -74,9 +74,10 @@ func (c *Container) batch(ctx context.Context, partition string, ops []Operation
 	header.Set("X-Ms-Cosmos-Is-Batch-Request", "true")
 	header.Set("X-Ms-Cosmos-Batch-Atomic", "true")
 	reply, err := c.do(ctx, Request{Method: http.MethodPost, Path: "docs", Header: header, Body: encodeBatch(ops), Write: write})
-	if err != nil || reply.Status != http.StatusMultiStatus {
+	if err != nil {
 		return reply, err
 	}
+	// A failed batch has 207, but only each operation's own status shows that it was applied.
 	var results []struct{ StatusCode, SubStatusCode int }
 	if json.Unmarshal(reply.Body, &results) == nil && len(results) == len(ops) {
 		for i, result := range results {
@@ -84,6 +85,9 @@ func (c *Container) batch(ctx context.Context, partition string, ops []Operation
 				refusal := &Error{Status: result.StatusCode, Substatus: result.SubStatusCode, Operation: i, header: reply.Header}
 				return Reply{}, refusal.classify(write)
 			}
+		}
+		if reply.Status != http.StatusMultiStatus {
+			return reply, nil
 		}
 	}
 	if write {
