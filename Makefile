@@ -44,5 +44,17 @@ generate:
 differential: servers
 	DSGEN_DIFFERENTIAL_OPS=100000 go test -timeout 0 -run 'Conformance.*/Differential|Conformance.*/./Differential' ./runtime/...
 
-bench:
-	go test -p 1 -run '^$$' -bench . -count 6 ./runtime/...
+# Runs every benchmark beside its peers, and prints the ratios. The large ones run once.
+PEERS := go -C runtime/internal/peers
+BENCHSTAT := $(PEERS) tool benchstat
+bench: servers
+	@mkdir -p bin
+	for round in 1 2 3 4 5 6; do \
+		$(PEERS) test -bench DynamoDB -benchtime 0.5s && \
+		go test -run '^$$' -bench . -benchtime 0.5s ./runtime/typed || exit; \
+	done >bin/codecs.txt
+	$(BENCHSTAT) -col /by -ignore pkg $(CURDIR)/bin/codecs.txt
+	$(PEERS) test -timeout 0 -bench Memory -benchtime 0.5s >bin/memory.txt
+	$(BENCHSTAT) -col /by $(CURDIR)/bin/memory.txt
+	go test -p 1 -run '^$$' -bench . -benchtime 4s ./runtime/postgres ./runtime/firestore
+	$(PEERS) test -timeout 0 -bench 'Postgres|Gen'

@@ -119,8 +119,9 @@ func (v Value) Size() int {
 		return (significantDigits(v.data)+1)/2 + 1
 	case Array, Object:
 		size := 3
-		for name, member := range v.All() {
-			size += len(name) + 1 + member.Size()
+		for rest := v.data; rest != ""; { // Ranging over All would move every measured value to the heap.
+			name, member, after := cutMember(rest)
+			size, rest = size+len(name)+1+member.Size(), after
 		}
 		return size
 	case Opaque:

@@ -62,7 +62,7 @@ func BenchmarkDecode(b *testing.B) {
 			}
 		}
 	})
-	b.Run("by=generated", func(b *testing.B) {
+	b.Run("by=dsgen", func(b *testing.B) {
 		b.ReportAllocs()
 		for ctx, key := b.Context(), order.Key(); b.Loop(); {
 			if _, _, err := orders.GetItem(ctx, key); err != nil {
@@ -83,7 +83,7 @@ func TestAllocationsOfTheHotPaths(t *testing.T) {
 		want float64
 	}{
 		"get":    {func() { _, _, _ = orders.GetItem(ctx, key) }, 5},
-		"put":    {func() { _, _ = orders.PutItem(ctx, order) }, 7},
+		"put":    {func() { _, _ = orders.PutItem(ctx, order) }, 3},
 		"update": {func() { _, _ = orders.UpdateItem(ctx, key, f.Status.Set("shipped"), f.Attempts.Increment(1)) }, 6},
 	} {
 		if got := testing.AllocsPerRun(100, c.call); got > c.want {

@@ -3,6 +3,7 @@ package typed
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,11 +54,23 @@ func UnknownEntityCodec(known ...string) Codec[string] {
 	}
 }
 
-func encodeString(w *Writer, v string)   { w.addChecked(driver.StringValue(v), limit.Text(v)) }
-func encodeFloat64(w *Writer, v float64) { w.addChecked(limit.Float(v)) }
-func encodeInt64(w *Writer, v int64)     { w.add(driver.IntValue(v)) }
-func encodeBool(w *Writer, v bool)       { w.add(driver.BoolValue(v)) }
-func encodeAny(w *Writer, v any)         { w.addLoose(loose.FromGo(v)) }
+func encodeString(w *Writer, v string) { w.addChecked(driver.StringValue(v), limit.Text(v)) }
+func encodeBool(w *Writer, v bool)     { w.add(driver.BoolValue(v)) }
+func encodeAny(w *Writer, v any)       { w.addLoose(loose.FromGo(v)) }
+
+func encodeInt64(w *Writer, v int64) {
+	var digits [20]byte
+	w.addDigits(strconv.AppendInt(digits[:0], v, 10))
+}
+
+func encodeFloat64(w *Writer, v float64) {
+	if size := math.Abs(v); size > 1e-9 && size < 1e20 { // The usual number, far from every limit.
+		var digits [32]byte
+		w.addDigits(strconv.AppendFloat(digits[:0], v, 'f', -1, 64))
+		return
+	}
+	w.addChecked(limit.Float(v))
+}
 
 func decodeString(r *Reader) string {
 	r.is(driver.String)

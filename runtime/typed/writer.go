@@ -130,6 +130,16 @@ func (w *Writer) add(v driver.Value) {
 	}
 }
 
+// addDigits writes a number that every store holds. Inside a container it allocates nothing,
+// which it would if the value could also become the result.
+func (w *Writer) addDigits(digits []byte) {
+	if len(w.open) == 0 {
+		w.result, _ = driver.ParseNumber(string(digits))
+	} else if v, _ := driver.ParseNumber(string(digits)); w.grow(len(w.innermost().name) + 1 + v.Size()) {
+		w.builder.Add(w.innermost().name, v)
+	}
+}
+
 // addChecked writes the current member, unless there is an error.
 func (w *Writer) addChecked(v driver.Value, err error) {
 	if err != nil {

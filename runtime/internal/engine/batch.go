@@ -39,7 +39,7 @@ func getAll[R any](ctx context.Context, t *Table, keys []driver.Key, decode Deco
 	left, err := runChunks(chunks, store.Limits().Concurrency, func(chunk int) ([]int, error) {
 		return drain(ctx, chunks[chunk], func(places []int) (left []int, err error) {
 			err = parts[chunk].collect(decode, nil, func(read func(driver.Reader) error) error {
-				left, err = store.BatchGet(ctx, pick(keys, places), read)
+				left, err = store.BatchGet(ctx, view(keys, places), read)
 				return err
 			})
 			if err != nil {
@@ -74,7 +74,7 @@ func (t *Table) BatchWrite(ctx context.Context, ops []Op, puts int) (left []int,
 	chunks := split(len(writes), store.Limits().BatchWrite, func(i int) int { return size(&writes[i]) })
 	left, err = runChunks(chunks, store.Limits().Concurrency, func(chunk int) ([]int, error) {
 		left, err := drain(ctx, chunks[chunk], func(places []int) ([]int, error) {
-			return store.BatchWrite(ctx, pick(writes, places))
+			return store.BatchWrite(ctx, view(writes, places))
 		})
 		if !outcomeUnknown(err) {
 			return left, err

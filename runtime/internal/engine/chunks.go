@@ -75,6 +75,7 @@ func drain(ctx context.Context, places []int, send func([]int) (left []int, err 
 		}
 		if len(left) > 0 && len(left) < len(places) {
 			places, b = pick(places, left), backoff{}
+			slices.Sort(places)
 		}
 		if err == nil {
 			err = errLeftOver
@@ -100,4 +101,12 @@ func pick[E any](elements []E, places []int) []E {
 		picked = append(picked, elements[place])
 	}
 	return picked
+}
+
+// view is like pick for places that ascend, and copies nothing if they have no gap, as on a first attempt.
+func view[E any](elements []E, places []int) []E {
+	if first, end := places[0], places[len(places)-1]+1; end-first == len(places) {
+		return elements[first:end:end]
+	}
+	return pick(elements, places)
 }
