@@ -31,7 +31,7 @@ func TestConformance(t *testing.T) {
 		h.Addr = server.Addr
 		h.OpenAt = func(t *testing.T, addr string) datastore.Driver { return open(t, cosmosserver.URL(addr)) }
 		h.Throttle = func([]byte) []byte {
-			return fmt.Appendf(nil, "HTTP/1.1 429 Too Many Requests\r\nx-ms-retry-after-ms: 1\r\nContent-Length: 2\r\nConnection: close\r\n\r\n{}")
+			return []byte("HTTP/1.1 429 Too Many Requests\r\nx-ms-retry-after-ms: 1\r\nContent-Length: 2\r\nConnection: close\r\n\r\n{}")
 		}
 		drivertest.Run(t, h)
 	})
@@ -52,7 +52,10 @@ func TestConformance(t *testing.T) {
 }
 
 // communityDefects are the cases that the community's server cannot run. The fake runs them all.
-var communityDefects = map[string]string{}
+var communityDefects = map[string]string{
+	"Provision/NewIndexHoldsOlderItems":      "it empties a container whose definition is replaced",
+	"Provision/NewIndexLeavesOutAnotherType": "it empties a container whose definition is replaced",
+}
 
 // withoutAtomicWrites is for the community's server, whose batches neither patch nor roll back.
 type withoutAtomicWrites struct{ datastore.Driver }

@@ -104,8 +104,8 @@ func guarded(w *driver.Write, g driver.Guard) *driver.Write {
 	return w
 }
 
-func ifEquals(name, json string) driver.Guard {
-	return driver.Guard{Exists: true, If: driver.Condition{Op: driver.Eq, Path: driver.Path{name}, Value: value("%s", json)}}
+func ifN(json string) driver.Guard {
+	return driver.Guard{Exists: true, If: driver.Condition{Op: driver.Eq, Path: driver.Path{"n"}, Value: value("%s", json)}}
 }
 
 func set(to string, path ...string) driver.Update {

@@ -59,7 +59,7 @@ func pointer(path driver.Path) (string, bool) {
 	const maxDigits = 18
 	text := "/item"
 	for _, name := range path {
-		if name == "" || len(name) > maxDigits && name[0] >= '0' && name[0] <= '9' && strings.Trim(name[:maxDigits], "0123456789") == "" || strings.ContainsAny(name, `"'\`) {
+		if name == "" || len(name) > maxDigits && isDigits(name[:maxDigits]) || strings.ContainsAny(name, `"'\`) {
 			return "", false
 		}
 		text += "/" + pointerEscapes.Replace(name)

@@ -51,6 +51,10 @@ func field(path ...string) string {
 
 // translatable reports whether the store evaluates a condition by the contract's rules.
 func translatable(c driver.Condition) bool {
+	// Below an array, a name of digits might be taken for an element's number.
+	if len(c.Path) > 1 && slices.ContainsFunc(c.Path[1:], isDigits) {
+		return false
+	}
 	for _, v := range []driver.Value{c.Value, c.High} {
 		ordered := c.Op >= driver.Lt && c.Op <= driver.Between
 		// A hundred long operands would pass the store's limit on a request.
@@ -60,6 +64,8 @@ func translatable(c driver.Condition) bool {
 	}
 	return !slices.ContainsFunc(c.Terms, func(term driver.Condition) bool { return !translatable(term) })
 }
+
+func isDigits(name string) bool { return name != "" && strings.Trim(name, "0123456789") == "" }
 
 var (
 	operators = map[driver.Operator]string{driver.Eq: " = ", driver.Lt: " < ", driver.Le: " <= ", driver.Gt: " > ", driver.Ge: " >= "}

@@ -27,15 +27,15 @@ func TestRequestsOfAWrite(t *testing.T) {
 	}{
 		"a put":                         {put("k", `"n":1`), "POST", nil},
 		"a refused create":              {guarded(put("k", `"n":1`), notExists), "POST", driver.ErrConditionFailed},
-		"a put with If":                 {guarded(put("k", `"n":2`), ifEquals("n", `1`)), "PATCH", nil},
-		"a put through a view":          {guarded(put("k", `"n":2`), driver.Guard{If: ifEquals("n", `1`).If}), "read PUT", nil},
+		"a put with If":                 {guarded(put("k", `"n":2`), ifN(`1`)), "PATCH", nil},
+		"a put through a view":          {guarded(put("k", `"n":2`), driver.Guard{If: ifN(`1`).If}), "read PUT", nil},
 		"a delete of nothing":           {deletion("none"), "DELETE", nil},
-		"a delete with If":              {guarded(deletion("k"), ifEquals("n", `1`)), "read DELETE", nil},
-		"an update with If":             {guarded(update("k", increment(`2`, "n"), set(`1`, "o", "a/~"), remove("none")), ifEquals("n", `1`)), "PATCH", nil},
+		"a delete with If":              {guarded(deletion("k"), ifN(`1`)), "read DELETE", nil},
+		"an update with If":             {guarded(update("k", increment(`2`, "n"), set(`1`, "o", "a/~"), remove("none")), ifN(`1`)), "PATCH", nil},
 		"eight operations":              {update("k", eight...), "PATCH", nil},
 		"nine operations":               {update("k", nine...), "read PUT", nil},
 		"an update of nothing":          {update("none", set(`1`, "n")), "PATCH", driver.ErrConditionFailed},
-		"an update whose If is false":   {guarded(update("k", set(`1`, "n")), ifEquals("n", `2`)), "PATCH read", driver.ErrConditionFailed},
+		"an update whose If is false":   {guarded(update("k", set(`1`, "n")), ifN(`2`)), "PATCH read", driver.ErrConditionFailed},
 		"an increment by a fraction":    {update("k", increment(`0.5`, "n")), "read PATCH", nil},
 		"an increment of a fraction":    {update("k", increment(`1`, "half")), "PATCH read PATCH", nil},
 		"a name of twenty digits":       {update("k", set(`1`, "o", strings.Repeat("1", 20))), "read PUT", nil},
@@ -156,7 +156,7 @@ func TestSessionConsistency(t *testing.T) {
 	t.Run("a condition is never judged on a stale item", func(t *testing.T) {
 		e := newEnv(t, lagging)
 		e.write(put("k", `"n":1`))
-		_, err := e.stranger().Write(t.Context(), guarded(deletion("k"), ifEquals("n", `1`)))
+		_, err := e.stranger().Write(t.Context(), guarded(deletion("k"), ifN(`1`)))
 		must(t, err)
 	})
 	t.Run("a write whose reply was lost is found", func(t *testing.T) {

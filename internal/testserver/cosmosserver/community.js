@@ -7,6 +7,11 @@ const ranges = require(lib + '/account/partition-key-ranges').default.prototype
 const create = ranges.create
 ranges.create = function (range) { return create.call(this, { ...range, id: String(range.id) }) }
 
+// It cannot read a composite index backwards, or a quoted path, so its check for one is off.
+const helpers = require(require.resolve('@zeit/cosmosdb-query/lib/helpers', { paths: [lib] }))
+const sort = helpers.sort
+helpers.sort = (items, rid, _, ...orders) => sort(items, rid, undefined, ...orders)
+
 const json = require(lib + '/json')
 const parse = json.default
 json.default = async (request) => {

@@ -1,6 +1,7 @@
 package fake
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -50,8 +51,7 @@ type keyRange struct {
 const hashes = 1 << 16
 
 func newContainer(a *Account) *container {
-	a.serial++
-	c := &container{account: a, rid: fmt.Sprintf("rid%08d=", a.serial), items: map[itemKey][]version{}}
+	c := &container{account: a, rid: rand.Text(), items: map[itemKey][]version{}}
 	n := uint32(max(a.options.Ranges, 1))
 	for i := range n {
 		c.addRange(hashes*i/n, hashes*(i+1)/n, nil)
@@ -131,7 +131,8 @@ func (c *container) commit(changes map[itemKey]object) {
 	c.commits = append(c.commits, c.account.now())
 	settled := c.replicated()
 	for key, document := range changes {
-		versions := append(c.items[key], version{len(c.commits), document})
+		versions := c.items[key]
+		versions = append(versions, version{len(c.commits), document})
 		for len(versions) > 1 && versions[1].lsn <= settled {
 			versions = versions[1:]
 		}

@@ -50,7 +50,7 @@ type Account struct {
 
 	mu        sync.Mutex
 	databases map[string]map[string]*container
-	serial    int // makes each ETag and resource id new
+	serial    int // makes each ETag new
 	ahead     time.Duration
 	intercept func(*http.Request) *Fault
 }

@@ -30,6 +30,7 @@ func TestSessionKeepsTheFurthestProgress(t *testing.T) {
 		"regions merge one by one":            {[]reply{{"a", "0:1#5#1=7#2=3"}, {"a", "0:1#6#1=4#2=9"}}, "0:1#6#1=7#2=9"},
 		"a later version names the regions":   {[]reply{{"a", "0:2#5#3=1"}, {"a", "0:1#6#1=4"}}, "0:2#6#3=1"},
 		"a version may be negative":           {[]reply{{"a", "0:-1#1704"}}, "0:-1#1704"},
+		"learning the owner loses nothing":    {[]reply{{"", "0:1#5"}, {"a", "0:1#2"}}, "0:1#5"},
 		"a malformed token is ignored":        {[]reply{{"a", "0:1#2"}, {"a", "0:x#y"}, {"", ""}}, "0:1#2"},
 		"a container made anew starts afresh": {[]reply{{"a", "0:1#99"}, {"b", "0:1#2"}}, "0:1#2"},
 	} {

@@ -77,6 +77,9 @@ func (s *session) observe(header http.Header, refusal Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	owner := header.Get("X-Ms-Content-Path")
+	if s.owner == "" {
+		s.owner = owner
+	}
 	if owner != "" && owner != s.owner || refusal.Status == http.StatusNotFound && refusal.Substatus == subOwnerMissing {
 		// A new container's log starts again, and would never reach the old tokens.
 		s.owner, s.tokens, s.header, s.exists, s.ranges = owner, nil, "", false, nil
