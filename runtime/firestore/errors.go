@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -15,7 +16,7 @@ import (
 
 // harmless classifies the failure of a request that wrote nothing.
 func harmless(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
+	if ended(ctx) != nil {
 		return withContext(ctx, err)
 	}
 	switch status.Code(err) {
@@ -28,10 +29,18 @@ func harmless(ctx context.Context, err error) error {
 
 // withContext adds the context's error, which gRPC's own does not wrap.
 func withContext(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return fmt.Errorf("%w: %w", ctx.Err(), err)
+	if cause := ended(ctx); cause != nil {
+		return fmt.Errorf("%w: %w", cause, err)
 	}
 	return err
+}
+
+// ended is the context's error, allowing for a server that noticed the deadline first.
+func ended(ctx context.Context) error {
+	if deadline, ok := ctx.Deadline(); ok && ctx.Err() == nil && !time.Now().Before(deadline) {
+		return context.DeadlineExceeded
+	}
+	return ctx.Err()
 }
 
 // sending is one attempt at a request that writes.

@@ -54,7 +54,7 @@ func (p *page) run(ctx context.Context, q *driver.Query, sendFilters bool) (next
 		return driver.Value{}, err
 	}
 	// Each document read is paid for, so ask for few at first.
-	for limit := p.wanted; ; limit = max(1, min(4*limit, maxExamined-p.examined)) {
+	for limit := p.wanted; ; limit = min(4*limit, maxExamined-p.examined%maxExamined) {
 		before := p.examined
 		if err := p.request(ctx, limit); err != nil {
 			return driver.Value{}, err
