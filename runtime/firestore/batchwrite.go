@@ -49,7 +49,7 @@ func (t *table) BatchWrite(ctx context.Context, writes []driver.Write) (left []i
 		case !wroteNothing(code):
 			unknown = fmt.Errorf("%w: %w", driver.ErrOutcomeUnknown, status.ErrorProto(outcome))
 		case code != codes.Aborted && code != codes.ResourceExhausted:
-			refused = status.ErrorProto(outcome)
+			refused = nameLimit(status.ErrorProto(outcome))
 		}
 		left = append(left, i)
 	}

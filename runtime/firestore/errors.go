@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/firestore/internal/document"
 )
 
 // harmless classifies the failure of a request that wrote nothing.
@@ -62,8 +63,20 @@ func (s *sending) classify(ctx context.Context, err error) error {
 	case code == codes.Aborted:
 		return contended(err)
 	default:
-		return harmless(ctx, err)
+		return harmless(ctx, nameLimit(err))
 	}
+}
+
+// errTooLarge is possible within the contract's 400 KB, because Firestore counts each number as 8 bytes.
+var errTooLarge = document.Unsupported("a document over 1 MiB or 40,000 index entries")
+
+// nameLimit recognises the refusal of a document for its size, in the service's words or the emulator's.
+func nameLimit(err error) error {
+	if status.Code(err) == codes.InvalidArgument &&
+		(mentions(err, "exceeds the maximum allowed size") || mentions(err, "maximum entity size") || mentions(err, "too many index entries")) {
+		return fmt.Errorf("%w: %w", errTooLarge, err)
+	}
+	return err
 }
 
 // wroteNothing reports whether Firestore gives the code only to a write that it did not apply.

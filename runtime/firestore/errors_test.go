@@ -27,6 +27,7 @@ type script struct {
 	pb.UnimplementedFirestoreServer
 	failure  error
 	outcomes []codes.Code // of a batch's first writes
+	stored   bool         // whether gets succeed
 	requests atomic.Int64
 }
 
@@ -54,7 +55,10 @@ func (s *script) BatchWrite(_ context.Context, r *pb.BatchWriteRequest) (*pb.Bat
 	return reply, s.failure
 }
 
-func (s *script) BatchGetDocuments(*pb.BatchGetDocumentsRequest, pb.Firestore_BatchGetDocumentsServer) error {
+func (s *script) BatchGetDocuments(r *pb.BatchGetDocumentsRequest, stream pb.Firestore_BatchGetDocumentsServer) error {
+	if s.stored {
+		return stream.Send(&pb.BatchGetDocumentsResponse{Result: &pb.BatchGetDocumentsResponse_Found{Found: &pb.Document{Name: r.Documents[0]}}})
+	}
 	return s.failure
 }
 
@@ -159,6 +163,17 @@ func TestOpen(t *testing.T) {
 	} {
 		if _, err := datastore.Open(t.Context(), url); !errors.Is(err, datastore.ErrInvalidArgument) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v", url, err)
+		}
+	}
+}
+
+func TestDocumentThatOnlyFirestoreFindsTooLarge(t *testing.T) {
+	s := &script{failure: status.Error(codes.InvalidArgument, "Document 'd' cannot be written because its size (1,048,999 bytes) exceeds the maximum allowed size of 1,048,576 bytes.")}
+	s.stored = true
+	put, update := putOf(`{"pk": "p", "sk": "k"}`), updateOf(change(driver.Set, "a", "1"))
+	for want, w := range map[error]*driver.Write{driver.ErrNotSupported: &put, driver.ErrCannotUpdate: &update} {
+		if _, err := s.table(t).Write(t.Context(), w); !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
 		}
 	}
 }

@@ -147,8 +147,7 @@ func (c *change) explain(ctx context.Context, refusal error) error {
 	if lostRace {
 		return contended(refusal)
 	}
-	// Firestore counts each number as 8 bytes, so it can find too large what the contract does not.
-	if w := &c.writes[0]; len(c.writes) == 1 && w.Kind == driver.UpdateItem && mentions(refusal, "exceeds the maximum allowed size") {
+	if w := &c.writes[0]; len(c.writes) == 1 && w.Kind == driver.UpdateItem && errors.Is(refusal, errTooLarge) {
 		return &driver.OpError{Err: eval.TooLarge(w.Updates)}
 	}
 	return refusal
