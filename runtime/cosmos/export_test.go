@@ -2,6 +2,7 @@ package cosmos
 
 import (
 	"context"
+	"net"
 	"net/http"
 
 	"github.com/celerity-dsgen/dsgen/runtime/cosmos/internal/rest"
@@ -21,4 +22,11 @@ func (d *Driver) Drop(ctx context.Context, container string) error {
 		return nil
 	}
 	return err
+}
+
+// DialOnly makes every connection go to one address. It must come before any request.
+func (d *Driver) DialOnly(addr string) {
+	d.transport.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, addr)
+	}
 }

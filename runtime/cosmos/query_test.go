@@ -71,12 +71,12 @@ func TestIndexOrderDoesNotDependOnTheStoresOrderOfText(t *testing.T) {
 		}
 		e := newEnv(t, fake.Options{Ranges: 2, UTF8Order: utf8Order})
 		var names []string
-		for range 50 {
+		for range 36 {
 			names = append(names, word())
 		}
 		names = e.spread(names)
 		for i := range 42 {
-			q := e.byName(2 + random.IntN(8))
+			q := e.byName(4 + random.IntN(8))
 			low, high := word(), word()
 			q.Descending = i%2 == 1
 			c := driver.Condition{

@@ -5,14 +5,35 @@ package sql
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// A string is in double quotes, with the escapes of constants.md but \'.
-var token = regexp.MustCompile(`^\s*("(?:[^"\\]|\\.)*"|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|@?\w+|[!<>]=|\S)`)
+// tokenize splits a query. A string is in double quotes, with the escapes of constants.md but \'.
+func tokenize(text string) (tokens []string) {
+	inWord := func(c byte) bool { return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' }
+	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
+		end := 1
+		switch c := text[0]; {
+		case c == '"':
+			for ; end < len(text) && text[end] != '"'; end++ {
+				if text[end] == '\\' {
+					end++
+				}
+			}
+			end = min(end+1, len(text))
+		case c == '@' || inWord(c):
+			for end < len(text) && (inWord(text[end]) || text[end] == '.' && c <= '9') {
+				end++
+			}
+		case strings.IndexByte("!<>", c) >= 0 && strings.HasPrefix(text[1:], "="):
+			end++
+		}
+		tokens, text = append(tokens, text[:end]), text[end:]
+	}
+	return tokens
+}
 
 // keywords cannot follow a dot. The list is assumed, from the clauses that the language has.
 var keywords = strings.Fields("AND AS ASC BETWEEN BY DESC DISTINCT EXISTS FROM GROUP IN JOIN LIKE LIMIT NOT OFFSET OR ORDER RANK SELECT TOP VALUE WHERE")
@@ -27,10 +48,7 @@ type parser struct {
 // Parse reads a query on the alias c.
 func Parse(text string, parameters map[string]any, utf8Order bool) (*Query, error) {
 	q := &Query{utf8Order: utf8Order, where: constant(true)}
-	p := &parser{query: q, parameters: parameters}
-	for match := token.FindStringSubmatch(text); match != nil; match = token.FindStringSubmatch(text) {
-		p.tokens, text = append(p.tokens, match[1]), text[len(match[0]):]
-	}
+	p := &parser{query: q, tokens: tokenize(text), parameters: parameters}
 	p.expect("SELECT")
 	q.project = p.selection()
 	p.expect("FROM")
