@@ -15,7 +15,8 @@ import (
 // statement raises an error if it finds the mark, which undoes them all.
 const (
 	markRefused = "set_config('celerity.refused', 'yes', true)"
-	undoIfMark  = "SELECT celerity_refuse('an atomic write was refused') WHERE current_setting('celerity.refused', true) = 'yes'"
+	someRefused = "an atomic write was refused"
+	undoIfMark  = "SELECT celerity_refuse('" + someRefused + "') WHERE current_setting('celerity.refused', true) = 'yes'"
 
 	savepoint        = "SAVEPOINT celerity"
 	releaseSavepoint = "RELEASE SAVEPOINT celerity"
@@ -129,8 +130,10 @@ func (a *atomicWrite) send(ctx context.Context, c conn) (undone bool, err error)
 			undone = true
 		}
 	}
+	// The owner's triggers can raise the same code, and theirs is a failure like any other.
 	if raised := serverError(err); raised.Code == pgddl.RefusalCode {
-		undone, a.keyReused = true, raised.Message == otherDigest
+		a.keyReused = raised.Message == otherDigest
+		undone = a.keyReused || raised.Message == sameDigest || raised.Message == someRefused && a.refusal != nil
 	}
 	if undone {
 		// After an error pgx prepares a batch's statements anew, at two more round trips. These are sound.

@@ -204,3 +204,13 @@ func TestCallsInATransactionTakeTurns(t *testing.T) {
 	must(t, group.Wait())
 	f.wantCount(20)
 }
+
+func TestRefusalByTheOwnersTriggerIsNoSuccess(t *testing.T) {
+	f := newFixture(t)
+	must(t, f.sql(`CREATE OR REPLACE FUNCTION frozen() RETURNS trigger LANGUAGE plpgsql AS $$
+		BEGIN PERFORM celerity_refuse('the account is frozen'); RETURN NEW; END $$;
+		CREATE TRIGGER frozen BEFORE INSERT ON TABLE_NAME FOR EACH ROW EXECUTE FUNCTION frozen()`))
+	for _, receipt := range []*driver.Receipt{nil, {Key: "key", Digest: "digest"}} {
+		wantVerdict(t, f.atomic(receipt, put("a", `{}`)), "final")
+	}
+}

@@ -216,10 +216,17 @@ func TestFailedOpenHoldsNoPassword(t *testing.T) {
 		}
 	}
 	for url, want := range map[string]bool{
-		"postgres://user:a@s3cret@host/db":  true,
-		"postgres://user:12/s3cret@host/db": true,
-		"postgres://user:a%40b@host/db":     false,
-		"postgres://host/db?user=me@corp":   false,
+		"postgres://user:a@s3cret@host/db":             true,
+		"postgres://user:12/s3cret@host/db":            true,
+		"postgres://user:a?b@s3cret@host/db":           true,
+		"postgres://user:a@s3?cret=x@host/db":          true,
+		"postgres://host?password=s3@cret":             true,
+		"postgres://host?user=me@corp&password=s3cret": true,
+		"postgres://user:a?b@host/db":                  false,
+		"postgres://user@host?password=s3cret":         false,
+		"postgres://host?password=s3cret":              false,
+		"postgres://user:a%40b@host/db":                false,
+		"postgres://host/db?user=me@corp":              false,
 	} {
 		if splitsPassword(url) != want {
 			t.Errorf("splitsPassword(%q) is not %v", url, want)

@@ -63,12 +63,15 @@ func open(ctx context.Context, url string) (datastore.Driver, error) {
 }
 
 // splitsPassword reports whether a stray @ or / would turn part of a password into the name
-// of a host or a database, which errors quote.
+// of a user, a host or a database, which errors quote. pgx ends the credentials at the first @
+// before any /, even one that follows a ?.
 func splitsPassword(url string) bool {
 	_, rest, _ := strings.Cut(url, "://")
-	rest, _, _ = strings.Cut(rest, "?")
 	authority, path, _ := strings.Cut(rest, "/")
-	return strings.Count(authority, "@") > 1 || strings.Contains(path, "@")
+	path, _, _ = strings.Cut(path, "?")
+	credentials, host, found := strings.Cut(authority, "@")
+	hostName, _, _ := strings.Cut(host, "?")
+	return strings.Contains(host, "@") || strings.Contains(path, "@") || found && strings.Contains(credentials+hostName, "password=")
 }
 
 type store struct{ session session }
