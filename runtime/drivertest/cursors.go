@@ -104,6 +104,26 @@ var cursorCases = []testCase{
 			e.Error("no forged cursor was accepted, not even that of a real position")
 		}
 	}},
+	{"R7/CursorOfAnImpossibleKeyIsFollowedOrInvalid", func(e *env) {
+		e.put(item{PK: "p", SK: "c", Title: "pc", Group: some("g"), Rank: some(1.0)})
+		for name, position := range map[string]string{
+			"empty partition":  `{"pk": "", "sk": "c", "rank": 1}`,
+			"empty sort key":   `{"pk": "p", "sk": "", "rank": 1}`,
+			"long partition":   `{"pk": "` + strings.Repeat("x", 3000) + `", "sk": "c", "rank": 1}`,
+			"long sort key":    `{"pk": "p", "sk": "` + strings.Repeat("x", 3000) + `", "rank": 1}`,
+			"NUL":              `{"pk": "p", "sk": "\u0000", "rank": 1}`,
+			"too many digits":  `{"pk": "p", "sk": "c", "rank": 0.` + strings.Repeat("1", 50) + `}`,
+			"too large":        `{"pk": "p", "sk": "c", "rank": 1e300}`,
+			"too near to zero": `{"pk": "p", "sk": "c", "rank": 1e-400}`,
+		} {
+			e.run(name, func(e *env) {
+				forger := e.through(func(t driver.Table) driver.Table { return forgingTable{t, toValue(e.parse(position))} }).Items
+				e.followForged(forger.Scan(), e.items.Scan())
+				e.followForged(forger.Query("p"), e.items.Query("p"))
+				e.followForged(forger.QueryByRank("g"), e.items.QueryByRank("g"))
+			})
+		}
+	}},
 }
 
 // followForged gives a forged cursor to a query that only the items "pc" and "pd" match.

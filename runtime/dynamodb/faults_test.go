@@ -268,3 +268,25 @@ func TestALateLookAtTheBodysEndIsNoError(t *testing.T) {
 		t.Errorf("got %d bytes and %v", n, err)
 	}
 }
+
+func TestOnlyAnImpossiblePositionIsBlamedForARefusedPage(t *testing.T) {
+	long, invalid := strings.Repeat("k", 2048), refused("ValidationException", "One or more parameter values were invalid")
+	for name, c := range map[string]struct {
+		partition string
+		answer    answer
+		blamed    bool
+	}{
+		"an empty key":                  {"", invalid, true},
+		"a key that is too long":        {long + "k", invalid, true},
+		"a long key of another program": {long, ok(`{"Items":[]}`), false},
+		"a long key, throttled":         {long, throttled, false},
+		"an ordinary key":               {"p", invalid, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := script(t, c.answer).table().Query(t.Context(), &driver.Query{After: value(`{"pk":%q,"sk":"k"}`, c.partition)}, nil)
+			if errors.Is(err, driver.ErrInvalidCursor) != c.blamed || (err == nil) != (c.answer.status == 0) {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
 // DynamoDB's limit counts items before the filter. So a filtered page starts with a modest
@@ -55,9 +56,8 @@ func (p *page) fetch(ctx context.Context, after driver.Value, window int) (next 
 	defer x.release()
 	p.appendRequest(&x.request, after, window)
 	if err := p.send(ctx, x); err != nil {
-		// The runtime checked every key but those of the position, so a key that is too long is one of them.
 		if after.Kind() != driver.Absent && errorCode(err) == validationException &&
-			mentions(errorMessage(err), "starting key", "size of all range keys", "size of hashkey") {
+			(isPastLimits(after) || mentions(errorMessage(err), "starting key")) {
 			err = fmt.Errorf("%w: %w", driver.ErrInvalidCursor, err)
 		}
 		return driver.Value{}, err
@@ -89,6 +89,17 @@ func (p *page) fetch(ctx context.Context, after driver.Value, window int) (next 
 	default:
 		return next, nil
 	}
+}
+
+// isPastLimits reports whether a position has a value that no call could send as a key. Another
+// program may have stored it, so this only explains a refusal, whose words vary with the value and the server.
+func isPastLimits(position driver.Value) bool {
+	for _, v := range position.All() {
+		if v.Text() == "" || len(v.Text()) > limit.KeySize || v.Kind() == driver.Number && limit.Number(v) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // readItems hands over the matches up to the limit. If items are left, it returns the last one handed over.

@@ -18,6 +18,11 @@ const (
 )
 
 func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Reader) error) (driver.Value, error) {
+	for _, v := range q.After.All() {
+		if strings.Contains(v.Text(), "\x00") { // No row has such a key.
+			return driver.Value{}, driver.ErrInvalidCursor
+		}
+	}
 	limit := min(cmp.Or(q.Limit, defaultPage), maxPage)
 	// One more row shows whether this page is the last. With a filter that row may be far off.
 	rows := limit

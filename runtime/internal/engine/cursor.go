@@ -15,6 +15,9 @@ import (
 // checksum of those and of the query. The checksum catches damage and mix-ups, but is no
 // secret. What keeps a forged cursor inside the query is that the partition comes from
 // the query, and that the position must lie in the range.
+//
+// A position is not held to the limits on keys, since a store may hold items beyond them.
+// Each driver refuses the positions that its own store cannot have.
 const (
 	cursorVersion  = 1
 	checksumLength = 12
