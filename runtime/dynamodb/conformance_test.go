@@ -30,7 +30,7 @@ var (
 		"C1/BooleanElementIsNotANumber":          "moto finds 1 in a list of booleans; see TestElementsKeepTheirType",
 		"W7/GrowthPastTheItemSize":               "moto checks an updated item's size only for top-level attributes",
 		"Limits/ItemOfExactly400KB":              "moto's limit is 405,000 bytes",
-		"Provision/NewIndexLeavesOutAnotherType": "moto fails on sorting an index with a key of another type, which the store and not the driver leaves out",
+		"Provision/NewIndexLeavesOutAnotherType": "moto fails on sorting an index with a key of another type; see TestANewIndexAdmitsOnlyTheDeclaredType",
 	}
 	dynaliteDefects = map[string]string{
 		"V2/RangesBeyondTheBasicPlane":           "dynalite orders text by UTF-16 in expressions",
@@ -38,7 +38,7 @@ var (
 		"C1/Arrays":                              "dynalite finds no boolean in a list",
 		"C1/BooleanElementIsNotANumber":          "dynalite finds no boolean in a list; see TestElementsKeepTheirType",
 		"Provision/NewIndexHoldsOlderItems":      "dynalite cannot add an index to a table",
-		"Provision/NewIndexLeavesOutAnotherType": "dynalite cannot add an index to a table",
+		"Provision/NewIndexLeavesOutAnotherType": "dynalite cannot add an index to a table; see TestANewIndexAdmitsOnlyTheDeclaredType",
 	}
 )
 

@@ -65,6 +65,25 @@ func TestANewIndexGetsTheCapacityOfItsTable(t *testing.T) {
 	wantText(t, s.sent()[1], `"ReadCapacityUnits":7`, `"WriteCapacityUnits":3`, `"ProjectionType":"ALL"`)
 }
 
+// DynamoDB leaves out of a new index each item whose key attribute has another type than the
+// defined one. The driver's part is to define that type, and to read through the index.
+func TestANewIndexAdmitsOnlyTheDeclaredType(t *testing.T) {
+	const tableKeys = `{"AttributeName":"pk","AttributeType":"S"},{"AttributeName":"sk","AttributeType":"S"}`
+	for kind, want := range map[driver.Kind]string{driver.Number: "N", driver.String: "S"} {
+		t.Run(kind.String(), func(t *testing.T) {
+			index := byRank
+			index.Sort.Kind = kind
+			s := script(t, described("ACTIVE", "", `,"AttributeDefinitions":[`+tableKeys+`]`), ok("{}"),
+				described("ACTIVE", "CREATING", ""), described("ACTIVE", "ACTIVE", ""), ok(`{"Items":[]}`))
+			table := provision(t, s.driver(), driver.Schema{Name: "items", Keys: stringKeys, Indexes: []driver.Index{index}})
+			queryAll(t, table, driver.Query{Index: &index, Partition: driver.StringValue("p")})
+			wantText(t, s.sent()[1], `"AttributeDefinitions":[`+tableKeys+`,{"AttributeName":"rank","AttributeType":"`+want+`"}]`,
+				`{"AttributeName":"rank","KeyType":"RANGE"}`)
+			wantText(t, s.sent()[4], `"IndexName":"byRank"`, `"KeyConditionExpression"`)
+		})
+	}
+}
+
 func TestProvisionStopsWaitingWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
