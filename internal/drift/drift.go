@@ -68,11 +68,8 @@ func (c *Counter) Add(item map[string]any) bool {
 	}
 	c.object("", fields, item, func(f *schema.Field) bool { return model.MustBeStored(ds, f) })
 	for _, key := range []*schema.Field{ds.PartitionKey, ds.SortKey} {
-		if key != nil && c.blueprint.Go.Fields[key].Time == "rfc3339" {
-			text, _ := item[key.Name.Value].(string)
-			if t, err := time.Parse(time.RFC3339Nano, text); err == nil && t.UTC().Format("2006-01-02T15:04:05.000000000Z") != text {
-				c.note(model.Child("", key.Name.Value), "a key's time in another spelling")
-			}
+		if key != nil && c.isRespelled(key, item[key.Name.Value]) {
+			c.note(model.Child("", key.Name.Value), "a key that would be written back in another spelling")
 		}
 	}
 	for fault := range c.found {
@@ -81,6 +78,19 @@ func (c *Counter) Add(item map[string]any) bool {
 	c.items++
 	c.broken += min(len(c.found), 1)
 	return len(c.found) == 0
+}
+
+func (c *Counter) isRespelled(key *schema.Field, v any) bool {
+	switch tagged := c.blueprint.Go.Fields[key]; v := v.(type) {
+	case string:
+		t, err := time.Parse(time.RFC3339Nano, v)
+		return tagged.Time != "" && err == nil && t.UTC().Format("2006-01-02T15:04:05.000000000Z") != v
+	case json.Number:
+		f, _ := v.Float64()
+		return tagged.Time == "" && !tagged.Int64 && strconv.FormatFloat(f, 'f', -1, 64) != string(v)
+	default:
+		return false
+	}
 }
 
 // Report returns the counts so far.

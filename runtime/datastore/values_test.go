@@ -89,6 +89,7 @@ func TestExtraThatCannotBeStoredFailsThePut(t *testing.T) {
 	for name, value := range map[string]any{
 		"a channel": make(chan int), "NaN": math.NaN(), "a cycle": cycle, "no number": json.Number("secret"),
 		"39 digits": json.Number(strings.Repeat("1", 39)), "a zero Opaque": datastore.Opaque{},
+		"bad UTF-8 in raw JSON": json.RawMessage("\"\xff\""), "half a surrogate pair": json.RawMessage(`"\ud800"`),
 		"bad UTF-8 in a typed slice": []string{"secret\xff"}, "bad UTF-8 in a name": map[string]any{"\xff": 1},
 	} {
 		product := store.Product{SKU: "a"}

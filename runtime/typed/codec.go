@@ -69,13 +69,13 @@ func (c Codec[V]) DecodeOpt(r *Reader) datastore.Opt[V] {
 // schema, or could not be written.
 func (c Codec[V]) Validate(item V) error {
 	w := newWriter(nil)
-	defer writers.Put(w)
 	w.validating = true
 	c.encode(w, item)
 	var errs []error
 	for _, p := range w.problems {
 		errs = append(errs, p.validationError())
 	}
+	writers.Put(w) // Not deferred: after a panic in a value's MarshalJSON, it holds half an item.
 	return errors.Join(errs...)
 }
 

@@ -109,13 +109,18 @@ func decodeFloat64(r *Reader) float64 {
 	changed := !strings.Contains(text, ".") && text != strconv.FormatFloat(f, 'f', -1, 64) && text != strconv.FormatFloat(f, 'f', 0, 64)
 	if err != nil || changed {
 		r.fail("a float64 cannot hold the number exactly")
+	} else if len(text) > exactDigits && r.atKey() && text != strconv.FormatFloat(f, 'f', -1, 64) {
+		// Writing the item back would make a second one, under another key.
+		r.fail("a number in a key must be a float64's shortest decimal")
 	}
 	return f
 }
 
+// exactDigits is how many digits of any number survive a float64.
+const exactDigits = 15
+
 // shortInteger reads the usual number: one without sign or fraction that a float64 holds exactly.
 func shortInteger(text string) (n int64, ok bool) {
-	const exactDigits = 15
 	if len(text) > exactDigits {
 		return 0, false
 	}

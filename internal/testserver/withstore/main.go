@@ -20,6 +20,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver/fake"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/ddbserver"
+	"github.com/celerity-dsgen/dsgen/internal/testserver/fsserver"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/pgserver"
 )
 
@@ -29,6 +30,7 @@ var stores = map[string]starter{
 	"postgres":         adapt(pgserver.Start, func(s *pgserver.Server) string { return s.URL }),
 	"dynamodb":         adapt(ddbserver.StartMoto, func(s *ddbserver.Server) string { return s.URL }),
 	"alternator":       adapt(ddbserver.StartDynalite, func(s *ddbserver.Server) string { return s.URL }),
+	"firestore":        adapt(fsserver.Start, func(s *fsserver.Server) string { return s.URL }),
 	"cosmos-community": adapt(cosmosserver.StartCommunity, func(s *cosmosserver.Server) string { return s.URL }),
 	"cosmos": func(context.Context) (string, func(), error) {
 		s := cosmosserver.StartFake(fake.Options{})

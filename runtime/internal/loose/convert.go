@@ -119,15 +119,15 @@ func throughJSON(v any, depth int) (driver.Value, error) {
 	if err != nil { // Its message may quote the value.
 		return driver.Value{}, fmt.Errorf("this %T has no JSON form", v)
 	}
-	// encoding/json writes this escape for invalid UTF-8 alone: a real U+FFFD stays as it is.
-	if bytes.Contains(bytes.ReplaceAll(text, []byte(`\\`), nil), []byte(`\ufffd`)) {
-		return driver.Value{}, limit.ErrUTF8
-	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	var plain any
 	if decoder.Decode(&plain) != nil {
 		return driver.Value{}, limit.ErrDepth // Nothing else keeps Marshal's output from being read.
+	}
+	// encoding/json turns what is not UTF-8 into U+FFFD without a word.
+	if again, _ := json.Marshal(plain); bytes.Count(again, []byte("\ufffd")) > bytes.Count(text, []byte("\ufffd")) {
+		return driver.Value{}, limit.ErrUTF8
 	}
 	return fromGo(plain, depth)
 }
