@@ -4,18 +4,13 @@
 package cosmosserver
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	_ "embed"
 	"encoding/base64"
 	"fmt"
 	"net/http/httptest"
 	"net/url"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 
 	"github.com/celerity-dsgen/dsgen/internal/testserver"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver/fake"
@@ -70,67 +65,13 @@ func StartFake(options fake.Options) *Server {
 
 // StartCommunity starts the community's server, and installs it if it is missing.
 func StartCommunity(ctx context.Context) (*Server, error) {
-	module, err := install(ctx)
+	module, err := testserver.NodeModule(ctx, "@vercel/cosmosdb-server", communityVersion)
 	if err != nil {
 		return nil, fmt.Errorf("install cosmosdb-server: %w", err)
 	}
-	cmd := exec.Command("node", "-e", communityScript, module)
-	var complaints bytes.Buffer
-	cmd.Stderr = &complaints
-	// The script leaves when this pipe closes, as it does however this process ends.
-	if _, err := cmd.StdinPipe(); err != nil {
-		return nil, err
-	}
-	stdout, err := cmd.StdoutPipe()
+	addr, stop, err := testserver.StartScript(ctx, exec.Command("node", "-e", communityScript, module))
 	if err != nil {
-		return nil, err
-	}
-	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("start cosmosdb-server: %w", err)
 	}
-	kill := func() { _ = cmd.Process.Kill() } // It may have ended by itself.
-	stop := func() {
-		kill()
-		_ = cmd.Wait()
-	}
-	unwatch := context.AfterFunc(ctx, kill)
-	port, err := bufio.NewReader(stdout).ReadString('\n')
-	if !unwatch() {
-		err = ctx.Err()
-	}
-	if err != nil {
-		stop()
-		return nil, fmt.Errorf("start cosmosdb-server: %w\n%s", err, &complaints)
-	}
-	addr := "127.0.0.1:" + strings.TrimSpace(port)
 	return &Server{URL: URL(addr), Addr: addr, stop: stop}, nil
-}
-
-// install returns the directory of the npm package, which appears whole or not at all.
-func install(ctx context.Context) (string, error) {
-	dir, err := testserver.InstallDir("cosmosdb-server-" + communityVersion)
-	module := filepath.Join(dir, "node_modules", "@vercel", "cosmosdb-server")
-	installed := func() bool {
-		_, err := os.Stat(module)
-		return err == nil
-	}
-	if err != nil || installed() {
-		return module, err
-	}
-	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
-		return "", err
-	}
-	scratch, err := os.MkdirTemp(filepath.Dir(dir), "cosmosdb-server-")
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	npm := exec.CommandContext(ctx, "npm", "install", "--prefix", scratch, "--ignore-scripts", "--no-audit", "--no-fund", "@vercel/cosmosdb-server@"+communityVersion)
-	if out, err := npm.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, out)
-	}
-	if err := os.Rename(scratch, dir); err != nil && !installed() {
-		return "", err
-	}
-	return module, nil
 }

@@ -6,20 +6,18 @@
 package ddbserver
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	_ "embed"
 	"fmt"
 	"net/http/httptest"
 	"net/url"
-	"os"
 	"os/exec"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+
+	"github.com/celerity-dsgen/dsgen/internal/testserver"
 )
 
 var (
@@ -55,7 +53,7 @@ func StartMoto(ctx context.Context) (*Server, error) {
 
 // StartDynalite starts dynalite, behind a front that remembers each table's time-to-live setting.
 func StartDynalite(ctx context.Context) (*Server, error) {
-	module, err := findDynalite(ctx)
+	module, err := testserver.NodeModule(ctx, "dynalite", dynaliteVersion)
 	if err != nil {
 		return nil, fmt.Errorf("install dynalite: %w", err)
 	}
@@ -89,35 +87,13 @@ func Client(addr string, options ...func(*dynamodb.Options)) *dynamodb.Client {
 
 // start runs a script that prints its port, and puts a front before it.
 func start(ctx context.Context, cmd *exec.Cmd, wrap func(handler) handler) (*Server, error) {
-	var complaints bytes.Buffer
-	cmd.Stderr = &complaints
-	cmd.Env = append(os.Environ(), "AWS_EC2_METADATA_DISABLED=true")
-	// The script leaves when this pipe closes, as it does however this process ends.
-	if _, err := cmd.StdinPipe(); err != nil {
-		return nil, err
-	}
-	stdout, err := cmd.StdoutPipe()
+	addr, stop, err := testserver.StartScript(ctx, cmd)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	kill := func() { _ = cmd.Process.Kill() } // It may have ended by itself.
-	unwatch := context.AfterFunc(ctx, kill)
-	port, err := bufio.NewReader(stdout).ReadString('\n')
-	if !unwatch() {
-		err = ctx.Err()
-	}
-	if err != nil {
-		kill()
-		_ = cmd.Wait()
-		return nil, fmt.Errorf("%w\n%s", err, &complaints)
-	}
-	front := httptest.NewServer(wrap(forwardTo("127.0.0.1:" + strings.TrimSpace(port))))
+	front := httptest.NewServer(wrap(forwardTo(addr)))
 	return &Server{Addr: front.Listener.Addr().String(), stop: func() {
-		kill()
-		_ = cmd.Wait()
+		stop()
 		front.Close()
 	}}, nil
 }

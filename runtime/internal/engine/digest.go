@@ -71,12 +71,13 @@ func digest(writes []driver.Write) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// sortMembers orders the members of every object in the writes, so that a resend is the
-// same write even from a program whose schema lists the fields in another order.
+// sortMembers orders the writes' updates and the members of their objects, so that a resend
+// is the same write even if it was built from a map, or by a schema in another order.
 func sortMembers(writes []driver.Write) {
 	for i := range writes {
 		w := &writes[i]
 		w.Item, w.Updates = sorted(w.Item), slices.Clone(w.Updates)
+		slices.SortFunc(w.Updates, func(a, b driver.Update) int { return slices.Compare(a.Path, b.Path) })
 		for j := range w.Updates {
 			w.Updates[j].Value = sorted(w.Updates[j].Value)
 		}

@@ -30,15 +30,17 @@ func TestStoredFormatsDoNotChange(t *testing.T) {
 	}
 }
 
-func TestDigestIgnoresTheOrderOfMembers(t *testing.T) {
+func TestDigestIgnoresTheOrderOfMembersAndUpdates(t *testing.T) {
 	digestOf := func(names ...string) string {
 		var b driver.Builder
+		var updates []driver.Update
 		b.Open("object", driver.Object)
 		for _, name := range names {
 			b.Add(name, driver.StringValue(name))
+			updates = append(updates, driver.Update{Kind: driver.Remove, Path: driver.Path{name}})
 		}
 		b.Close()
-		writes := []driver.Write{{Kind: driver.PutItem, Item: b.Finish(driver.Object)}}
+		writes := []driver.Write{{Kind: driver.PutItem, Item: b.Finish(driver.Object)}, {Kind: driver.UpdateItem, Updates: updates}}
 		sortMembers(writes)
 		return digest(writes)
 	}
