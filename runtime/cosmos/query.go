@@ -26,6 +26,9 @@ func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Rea
 	if t.err != nil {
 		return driver.Value{}, t.err
 	}
+	if document.Check(q.After) != nil {
+		return driver.Value{}, driver.ErrInvalidCursor // No item here can have had that key.
+	}
 	p := t.plan(q)
 	if p == nil {
 		return driver.Value{}, nil

@@ -1,6 +1,7 @@
 package cosmos_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -128,5 +129,16 @@ func TestBoundsThatNoDoubleHoldsAreExact(t *testing.T) {
 		filtered.Filter = ranged.Range
 		sameNames(t, e.names(ranged, func() {}), want)
 		sameNames(t, e.names(filtered, func() {}), want)
+	}
+}
+
+func TestPositionThatNoDoubleHoldsIsAnInvalidCursor(t *testing.T) {
+	e := newEnv(t, fake.Options{})
+	e.schema.Indexes[0].Sort.Kind = driver.Number
+	for _, number := range []string{"1e400", "-1e400", "1e-400", "9007199254740993"} {
+		q := e.byName(1)
+		q.After = value(`{"group":"g","name":%s,"pk":"p","sk":"k"}`, number)
+		_, err := e.driver.Table(e.schema).Query(t.Context(), &q, nil)
+		equal(t, errors.Is(err, driver.ErrInvalidCursor), true)
 	}
 }

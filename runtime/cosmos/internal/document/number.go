@@ -2,6 +2,7 @@ package document
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
@@ -15,10 +16,8 @@ func Nearest(v driver.Value) driver.Value {
 		return v
 	}
 	f, _ := strconv.ParseFloat(v.Text(), 64) // Beyond the range it is infinite.
-	if nearest, ok := driver.FloatValue(f); ok {
-		return nearest
-	}
-	return v
+	nearest, _ := driver.FloatValue(max(min(f, math.MaxFloat64), -math.MaxFloat64))
+	return nearest
 }
 
 var errLongNumber = fmt.Errorf("%w: Cosmos DB keeps numbers as doubles, which would change one of these", driver.ErrNotSupported)
