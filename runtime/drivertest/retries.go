@@ -3,6 +3,7 @@ package drivertest
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -88,21 +89,21 @@ var retryCases = []testCase{
 	}},
 	{"F1/RetriesAreBounded", func(e *env) {
 		e.inFakeTime(func(e *env) {
-			var tries int
+			var tries atomic.Int32 // A batch's chunks may run at once.
 			items := e.through(func(t driver.Table) driver.Table {
 				return failingTable{t, func() error {
-					if tries++; tries > 100 {
+					if tries.Add(1) > 100 {
 						return errHung
 					}
 					return driver.Transient(errStore)
 				}}
 			}).Items
 			for _, c := range e.everyCall() {
-				tries = 0
+				tries.Store(0)
 				err := c.send(e.ctx, items)
 				e.wantFailure(c, err)
-				if tries < 2 || !errors.Is(err, errStore) {
-					e.Errorf("%s made %d tries, and returned %v", c.name, tries, err)
+				if tries.Load() < 2 || !errors.Is(err, errStore) {
+					e.Errorf("%s made %d tries, and returned %v", c.name, tries.Load(), err)
 				}
 			}
 		})
