@@ -2,6 +2,7 @@ package firestore_test
 
 import (
 	"math"
+	"os"
 	"testing"
 
 	pb "cloud.google.com/go/firestore/apiv1/firestorepb"
@@ -17,7 +18,14 @@ import (
 )
 
 func TestConformance(t *testing.T) {
+	// A long differential run adds fractions to 2^53, and small steps to floats beyond it. Both
+	// are listed exceptions, which TestUpdatesWithoutARead pins, so it draws no long numbers.
+	var undrawn drivertest.Values
+	if os.Getenv("DSGEN_DIFFERENTIAL_OPS") != "" {
+		undrawn = drivertest.LongNumbers
+	}
 	drivertest.Run(t, drivertest.Harness{
+		MayRefuse:    undrawn,
 		Open:         func(t *testing.T) datastore.Driver { return watch(t, emulator(t).Addr) },
 		NativeValues: nativeValues(t),
 		LargeItems:   true,
