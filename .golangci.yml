@@ -23,6 +23,11 @@ linters:
   exclusions:
     # Generated code is held to the same rules as the rest.
     generated: disable
+    rules:
+      # The linter cannot see that a generic type's method implements a generic interface.
+      - linters: [unused]
+        path: ^runtime/(datastore|typed|internal/engine)/
+        text: \b(updateArg|projected|bind|bindElement|bindEntry|query)\b.* is unused
 formatters:
   enable:
     - gofmt

@@ -5,6 +5,8 @@ LINT_HOME := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/celerity-dsgen/golangci-lint
 LINT := $(LINT_HOME)/bin/golangci-lint
 
 export STORE
+# A cache that is shared would report another checkout's paths, which no exclusion matches.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 export AWS_EC2_METADATA_DISABLED := true
 
 .PHONY: demo test servers lint generate differential bench
@@ -17,7 +19,7 @@ demo:
 # Runs every test, on every store. The race detector changes allocation counts, so those run apart.
 test: servers
 	go test -race -timeout 14m ./...
-	go test -run Allocat ./runtime/...
+	go test -run Allocat ./runtime/typed ./runtime/dynamodb ./runtime/postgres ./runtime/firestore
 
 # Installs the test servers that are missing, and names those that cannot be set up.
 servers:

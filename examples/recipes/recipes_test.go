@@ -39,6 +39,7 @@ func TestLedger(t *testing.T) {
 	want(t, withdraw(ctx, db, "a", "r1", 60), nil)
 	want(t, withdraw(ctx, db, "a", "r1", 10), datastore.ErrKeyReused)
 	want(t, withdraw(ctx, db, "a", "r2", 60), datastore.ErrConditionFailed)
+	want(t, withdraw(ctx, db, "missing", "r1", 60), datastore.ErrConditionFailed)
 	if balance, amounts, err := statement(ctx, db, "a"); err != nil || balance != 40 || !slices.Equal(amounts, []int64{-60}) {
 		t.Fatalf("got %d, %v, %v", balance, amounts, err)
 	}

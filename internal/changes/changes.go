@@ -94,7 +94,7 @@ func (c *comparison) table(oldStore, newStore *schema.Datastore) {
 		c.add(Breaking, "table", "renamed from %q to %q; the items stay in the old one", old.Name, now.Name)
 	}
 	if old.Keys != now.Keys {
-		c.add(Breaking, "keys", "changed from %s to %s; that needs a new table", old.Keys.Describe(), now.Keys.Describe())
+		c.add(Breaking, "keys", "changed from %s to %s; that needs a new table", old.Describe(), now.Describe())
 	}
 	switch {
 	case old.TimeToLive == now.TimeToLive:
@@ -126,7 +126,7 @@ func (c *comparison) indexes(oldStore, newStore *schema.Datastore) {
 		case old == nil:
 			c.add(Safe, subject, "added; provision it before the code that queries it runs")
 		case old.Keys != now.Keys:
-			c.add(Breaking, subject, "its fields changed from %s to %s; add an index of another name instead", old.Keys.Describe(), now.Keys.Describe())
+			c.add(Breaking, subject, "its fields changed from %s to %s; add an index of another name instead", old.Describe(), now.Describe())
 		}
 	})
 }

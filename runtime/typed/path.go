@@ -1,6 +1,8 @@
 package typed
 
 import (
+	"slices"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
@@ -50,7 +52,7 @@ func MapField[F, Entry, V any, P interface {
 }, EntryP binder[Entry, V]](place Place, value Codec[V], presence Presence) F {
 	field := Field[F, map[string]V, P](place, MapCodec(value))
 	P(&field).bindEntry(func(key string) (entry Entry) {
-		path := append(place.path[:len(place.path):len(place.path)], key)
+		path := append(slices.Clip(place.path), key)
 		// A map cannot be marked as partial, so a projection of an entry takes all of it.
 		EntryP(&entry).bind(Place{path, place.unsure || presence != 0}, place.path, value)
 		return entry

@@ -1,3 +1,4 @@
+// Package sample has the item that the benchmarks share.
 package sample
 
 import "fmt"
