@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -152,10 +153,14 @@ func (v Value) isContainer() bool { return v.kind == Array || v.kind == Object }
 const memberHeader = 9
 
 func appendMember(b []byte, name string, v Value) []byte {
-	b = append(b, byte(v.kind))
-	b = binary.LittleEndian.AppendUint32(b, uint32(len(name)))
-	b = binary.LittleEndian.AppendUint32(b, uint32(len(v.data)))
-	return append(append(b, name...), v.data...)
+	start, length := len(b), memberHeader+len(name)+len(v.data)
+	b = slices.Grow(b, length)[:start+length]
+	member := b[start:]
+	member[0] = byte(v.kind)
+	binary.LittleEndian.PutUint64(member[1:], uint64(len(name))|uint64(len(v.data))<<32)
+	copy(member[memberHeader:], name)
+	copy(member[memberHeader+len(name):], v.data)
+	return b
 }
 
 func cutMember(s string) (name string, v Value, rest string) {

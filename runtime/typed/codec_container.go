@@ -46,20 +46,18 @@ func ArrayCodec[E any](element Codec[E]) Codec[[]E] {
 			w.end(driver.Array)
 		},
 		decode: func(r *Reader) []E {
-			elements := []E{}
 			if !r.begin(driver.Array) {
 				return nil
 			}
+			var few [4]E // A short list is gathered on the stack, and allocated once.
+			elements := few[:0]
 			for r.Next() {
-				if len(elements) == 0 {
-					elements = make([]E, 0, 4) // Growing from one would allocate thrice for a short list.
-				}
 				r.open[len(r.open)-1].index = len(elements)
 				elements = append(elements, element.decode(r))
 			}
 			r.end()
 			// Without spare room, appending to a copy of the item cannot write into the original.
-			return slices.Clip(elements)
+			return append(make([]E, 0, len(elements)), elements...)
 		},
 	}
 }

@@ -26,20 +26,18 @@ func (r *operations[T, K, P]) BatchGetItems(ctx context.Context, keys []K) (reco
 // It returns those not known to have succeeded, with [datastore.ErrUnprocessed], and with
 // [datastore.ErrOutcomeUnknown] too if some of them may have.
 func (r *operations[T, K, P]) BatchWriteItems(ctx context.Context, batch datastore.Batch[T, K]) (unprocessed datastore.Batch[T, K], err error) {
-	var unguarded engine.Guard
-	ops := make([]engine.Op, 0, batch.Len())
-	for _, item := range batch.Puts {
-		ops = append(ops, r.table.PutOp(r.mapping.Item.operand(nil, item), &unguarded))
-	}
-	for _, key := range batch.Deletes {
-		ops = append(ops, r.table.DeleteOp(r.key(key), &unguarded))
-	}
-	left, err := r.table.BatchWrite(ctx, ops, len(batch.Puts))
+	puts := len(batch.Puts)
+	left, err := r.table.BatchWrite(ctx, batch.Len(), puts, func(i int) engine.Op {
+		if i < puts { // A batch takes no guard, so it cannot check a view's entity.
+			return r.table.PutOp(r.mapping.Item.operand(nil, batch.Puts[i]), nil)
+		}
+		return r.table.DeleteOp(r.key(batch.Deletes[i-puts]), nil)
+	})
 	for _, i := range left {
-		if i < len(batch.Puts) {
+		if i < puts {
 			unprocessed.Puts = append(unprocessed.Puts, batch.Puts[i])
 		} else {
-			unprocessed.Deletes = append(unprocessed.Deletes, batch.Deletes[i-len(batch.Puts)])
+			unprocessed.Deletes = append(unprocessed.Deletes, batch.Deletes[i-puts])
 		}
 	}
 	return unprocessed, r.table.Wrap("BatchWriteItems", err)

@@ -74,7 +74,7 @@ func newWriter(at driver.Path) *Writer {
 
 // finish returns what was written, and gives the Writer up.
 func (w *Writer) finish() engine.Operand {
-	operand := engine.Operand{Value: w.result}
+	operand := engine.Operand{Value: w.result, Size: w.size}
 	if w.problems != nil {
 		operand = engine.Operand{Err: engine.Invalid("%s", w.problems[0].validationError().Error())}
 	}

@@ -58,20 +58,16 @@ func getAll[R any](ctx context.Context, t *Table, keys []driver.Key, decode Deco
 	return all, left, err
 }
 
-// BatchWrite applies any number of puts, and then of deletes. It returns the places in
-// ops of those not known to have landed.
-func (t *Table) BatchWrite(ctx context.Context, ops []Op, puts int) (left []int, err error) {
-	places, err := lastOfEachKey(ops, puts)
+// BatchWrite applies n operations without guards: some puts, and then deletes. It returns
+// the places of those not known to have landed.
+func (t *Table) BatchWrite(ctx context.Context, n, puts int, opAt func(place int) Op) (left []int, err error) {
+	writes, origins, err := lastOfEachKey(n, puts, opAt)
 	if err = cmp.Or(t.err, err); err != nil {
-		return sequence(len(ops)), unprocessed(len(ops), err)
+		return sequence(n), unprocessed(n, err)
 	}
-	writes := make([]driver.Write, len(places))
-	for i, place := range places {
-		writes[i] = ops[place].write
-		writes[i].Guard, writes[i].Stamp = driver.Guard{}, newStamp() // A batch cannot check a view's entity.
-	}
+	stampAll(writes)
 	store := t.store()
-	chunks := split(len(writes), store.Limits().BatchWrite, func(i int) int { return size(&writes[i]) })
+	chunks := split(len(writes), store.Limits().BatchWrite, func(i int) int { return origins[i].size })
 	left, err = runChunks(chunks, store.Limits().Concurrency, func(chunk int) ([]int, error) {
 		left, err := drain(ctx, chunks[chunk], func(places []int) ([]int, error) {
 			return store.BatchWrite(ctx, view(writes, places))
@@ -85,25 +81,38 @@ func (t *Table) BatchWrite(ctx context.Context, ops []Op, puts int) (left []int,
 		}
 		return left, err
 	})
-	return pick(places, left), unprocessed(len(left), err)
+	for i, write := range left {
+		left[i] = origins[write].place
+	}
+	slices.Sort(left)
+	return left, unprocessed(len(left), err)
 }
 
-func lastOfEachKey(ops []Op, puts int) ([]int, error) {
-	last := make(map[driver.Key]int, len(ops))
-	for i := range ops {
-		err := ops[i].Err()
-		if earlier, ok := last[ops[i].Key()]; err == nil && ok && earlier < puts && i >= puts {
-			err = Invalid("put %d has the same key", earlier)
+// origin is the place and the size of the op that a write of a batch comes from.
+type origin struct{ place, size int }
+
+func lastOfEachKey(n, puts int, opAt func(int) Op) ([]driver.Write, []origin, error) {
+	writes, origins := make([]driver.Write, 0, n), make([]origin, 0, n)
+	seen := make(map[driver.Key]int, n)
+	for place := range n {
+		op := opAt(place)
+		earlier, repeated := seen[op.write.Key]
+		if op.err == nil && repeated && writes[earlier].Kind != op.write.Kind {
+			op.err = Invalid("put %d has the same key", origins[earlier].place)
 		}
 		switch {
-		case err != nil && i < puts:
-			return nil, fmt.Errorf("put %d: %w", i, err)
-		case err != nil:
-			return nil, fmt.Errorf("delete %d: %w", i-puts, err)
+		case op.err != nil && place < puts:
+			return nil, nil, fmt.Errorf("put %d: %w", place, op.err)
+		case op.err != nil:
+			return nil, nil, fmt.Errorf("delete %d: %w", place-puts, op.err)
+		case !repeated:
+			seen[op.write.Key] = len(writes)
+			writes, origins = append(writes, op.write), append(origins, origin{place, op.size})
+		default:
+			writes[earlier], origins[earlier] = op.write, origin{place, op.size}
 		}
-		last[ops[i].Key()] = i
 	}
-	return slices.DeleteFunc(sequence(len(ops)), func(i int) bool { return last[ops[i].Key()] != i }), nil
+	return writes, origins, nil
 }
 
 func unprocessed(left int, cause error) error {

@@ -11,6 +11,8 @@ import (
 type Operand struct {
 	Value driver.Value
 	Err   error
+	// Size is what an item takes by DynamoDB's measure, which its encoder had to count anyway.
+	Size int
 }
 
 // Condition is a test in the form that drivers take, or the first fault in building it.

@@ -30,7 +30,9 @@ type Op struct {
 	write driver.Write
 	// guarded says that the application gave a precondition, and conditional that one was If.
 	guarded, conditional bool
-	err                  error
+	// size is the most that a put or a delete sends, by DynamoDB's measure.
+	size int
+	err  error
 }
 
 // Key returns the key that the op writes.
@@ -45,7 +47,7 @@ func (op *Op) Err() error {
 }
 
 // PutOp returns the put of an encoded item.
-func (t *Table) PutOp(item Operand, g *Guard) Op {
+func (t *Table) PutOp(item Operand, g *Guard) (op Op) {
 	if item.Err != nil {
 		return Op{err: item.Err}
 	}
@@ -55,13 +57,17 @@ func (t *Table) PutOp(item Operand, g *Guard) Op {
 	if err == nil {
 		err = t.checkIndexes(key, fields.Field)
 	}
-	return t.op(driver.Write{Kind: driver.PutItem, Key: key, Item: fields}, g, err)
+	op = Op{write: driver.Write{Kind: driver.PutItem, Key: key, Item: fields}, size: item.Size, err: err}
+	op.guard(t, g)
+	return op
 }
 
 // DeleteOp returns the delete of a key.
 func (t *Table) DeleteOp(k Key, g *Guard) Op {
 	key, err := t.CheckKey(k)
-	return t.op(driver.Write{Kind: driver.DeleteItem, Key: key}, g, err)
+	op := Op{write: driver.Write{Kind: driver.DeleteItem, Key: key}, size: key.Partition.Size() + key.Sort.Size(), err: err}
+	op.guard(t, g)
+	return op
 }
 
 // UpdateOp returns the update of a key.
@@ -71,7 +77,8 @@ func (t *Table) UpdateOp(k Key, updates []Update, g *Guard) Op {
 	}
 	key, keyErr := t.CheckKey(k)
 	checked, err := checkUpdates(updates)
-	op := t.op(driver.Write{Kind: driver.UpdateItem, Key: key, Updates: checked}, g, cmp.Or(keyErr, err))
+	op := Op{write: driver.Write{Kind: driver.UpdateItem, Key: key, Updates: checked}, err: cmp.Or(keyErr, err)}
+	op.guard(t, g)
 	op.write.Guard.Exists = true
 	if op.err == nil {
 		op.err = t.checkIndexes(key, func(name string) driver.Value {
@@ -108,11 +115,15 @@ func checkUpdates(updates []Update) ([]driver.Update, error) {
 	return checked, nil
 }
 
-func (t *Table) op(w driver.Write, g *Guard, err error) Op {
-	if err == nil {
-		w.Guard, err = g.build(t, w.Key)
+// guard gives the op a call's preconditions, and the scope of a view. A nil Guard gives it neither.
+func (op *Op) guard(t *Table, g *Guard) {
+	if g == nil {
+		return
 	}
-	return Op{write: w, guarded: !g.guard.IsZero(), conditional: g.condition.made, err: err}
+	if op.err == nil {
+		op.write.Guard, op.err = g.build(t, op.write.Key)
+	}
+	op.guarded, op.conditional = !g.guard.IsZero(), g.condition.made
 }
 
 // explain returns a driver's refusal in the application's terms: if it gave no

@@ -80,10 +80,25 @@ func (t *Table) readBack(ctx context.Context, writes []driver.Write) (map[driver
 	return stored, err
 }
 
+const stampBytes = 16
+
 func newStamp() string {
-	var random [16]byte
-	var digits [32]byte
+	var random [stampBytes]byte
 	_, _ = rand.Read(random[:]) // It never fails.
-	hex.Encode(digits[:], random[:])
+	return stampOf(random[:])
+}
+
+// stampAll gives each write a new stamp, and asks the system for randomness only once.
+func stampAll(writes []driver.Write) {
+	random := make([]byte, stampBytes*len(writes))
+	_, _ = rand.Read(random)
+	for i := range writes {
+		writes[i].Stamp = stampOf(random[i*stampBytes:])
+	}
+}
+
+func stampOf(random []byte) string {
+	var digits [2 * stampBytes]byte
+	hex.Encode(digits[:], random[:stampBytes])
 	return string(digits[:])
 }

@@ -1,6 +1,7 @@
 package jsonwire
 
 import (
+	"encoding/binary"
 	"fmt"
 	"unicode/utf8"
 
@@ -45,6 +46,30 @@ func appendMembers(b []byte, v driver.Value, opener, closer byte) (_ []byte, err
 
 // AppendString appends valid UTF-8 as a JSON string. It escapes only what JSON requires.
 func AppendString(b []byte, s string) []byte {
+	if !isPlain(s) {
+		return appendEscaped(b, s)
+	}
+	return append(append(append(b, '"'), s...), '"')
+}
+
+// isPlain reports whether s is ASCII that needs no escape. It tests eight bytes at a time,
+// and the last eight may overlap those before.
+func isPlain(s string) bool {
+	if len(s) < 8 {
+		all := uint8(plain)
+		for i := range len(s) {
+			all &= classes[s[i]]
+		}
+		return all&plain != 0
+	}
+	marks := Stops(binary.LittleEndian.Uint64([]byte(s[len(s)-8:])))
+	for ; len(s) > 8; s = s[8:] {
+		marks |= Stops(binary.LittleEndian.Uint64([]byte(s[:8])))
+	}
+	return marks == 0
+}
+
+func appendEscaped(b []byte, s string) []byte {
 	const hex = "0123456789abcdef"
 	b = append(b, '"')
 	start := 0

@@ -67,3 +67,18 @@ func TestRefusals(t *testing.T) {
 		t.Errorf("another store's value gave %v", err)
 	}
 }
+
+// Strings are tested a word at a time, so each place in each short length is tried.
+func TestEveryByteIsEscapedAtEveryPlace(t *testing.T) {
+	for length := 1; length <= 25; length++ {
+		for place := range length {
+			for _, c := range "\x00\x1f \"\\\x7fé" {
+				want := strings.Repeat("a", place) + string(c) + strings.Repeat("a", length-1-place)
+				var got string
+				if text := jsonwire.AppendString(nil, want); json.Unmarshal(text, &got) != nil || got != want {
+					t.Fatalf("%q was written as %s", want, text)
+				}
+			}
+		}
+	}
+}

@@ -163,13 +163,18 @@ func (s *Scanner) number() driver.Value {
 	return v
 }
 
+// Stops marks eight bytes, of which the first is the lowest. The lowest bit of the result is
+// in the first one that is a quote, a backslash, a control or not ASCII. Without any, it is 0.
+func Stops(word uint64) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	// A subtraction sets a byte's high bit where it is below what is subtracted.
+	return (word | (word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) & highs
+}
+
 // plainEnd returns the first place from at whose byte is not plain, testing eight at a time.
 func plainEnd(text string, at int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; len(text)-at >= 8; at += 8 {
-		word := binary.LittleEndian.Uint64([]byte(text[at : at+8]))
-		// A subtraction sets a byte's high bit where it is below what is subtracted.
-		if found := (word | (word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) & highs; found != 0 {
+		if found := Stops(binary.LittleEndian.Uint64([]byte(text[at : at+8]))); found != 0 {
 			return at + bits.TrailingZeros64(found)/8
 		}
 	}

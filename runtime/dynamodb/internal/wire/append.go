@@ -68,17 +68,12 @@ func (b *Buffer) String(s string) { b.Bytes = jsonwire.AppendString(b.Bytes, s) 
 // Field appends one attribute of an item or a map.
 func (b *Buffer) Field(name string, v driver.Value) {
 	b.Next("")
-	b.String(StoredName(name))
-	b.Raw(":")
-	b.Value(v)
+	b.Bytes = b.field(b.Bytes, name, v)
 }
 
 // Item appends an object as an item or a key, with the revision unless that is "".
 func (b *Buffer) Item(object driver.Value, revision string) {
-	b.Raw("{")
-	for name, v := range object.All() {
-		b.Field(name, v)
-	}
+	b.Bytes = b.members(append(b.Bytes, '{'), object)
 	if revision != "" {
 		b.Field(driver.RevisionField, driver.StringValue(revision))
 	}
@@ -96,38 +91,51 @@ func (b *Buffer) Key(fields driver.Keys, key driver.Key) {
 }
 
 // Value appends a value in its wrapper.
-func (b *Buffer) Value(v driver.Value) {
+func (b *Buffer) Value(v driver.Value) { b.Bytes = b.value(b.Bytes, v) }
+
+// These pass the text along, which is faster than storing it in b after each piece.
+
+func (b *Buffer) field(text []byte, name string, v driver.Value) []byte {
+	if name == "" || name[0] == '_' {
+		name = StoredName(name)
+	}
+	return b.value(append(jsonwire.AppendString(text, name), ':'), v)
+}
+
+func (b *Buffer) members(text []byte, container driver.Value) []byte {
+	start := len(text)
+	for name, v := range container.All() {
+		if len(text) > start {
+			text = append(text, ',')
+		}
+		if container.Kind() == driver.Object {
+			text = b.field(text, name, v)
+		} else {
+			text = b.value(text, v)
+		}
+	}
+	return text
+}
+
+func (b *Buffer) value(text []byte, v driver.Value) []byte {
 	switch v.Kind() {
 	case driver.String:
-		b.Raw(`{"S":`)
-		b.String(v.Text())
-		b.Raw("}")
+		return append(jsonwire.AppendString(append(text, `{"S":`...), v.Text()), '}')
 	case driver.Number:
-		b.Raw(`{"N":"`)
-		b.Raw(v.Text())
-		b.Raw(`"}`)
+		return append(append(append(text, `{"N":"`...), v.Text()...), `"}`...)
 	case driver.Bool:
-		b.Raw(`{"BOOL":`)
-		b.Raw(v.Text())
-		b.Raw("}")
+		return append(append(append(text, `{"BOOL":`...), v.Text()...), '}')
 	case driver.Object:
-		b.Raw(`{"M":`)
-		b.Item(v, "")
-		b.Raw("}")
+		return append(b.members(append(text, `{"M":{`...), v), "}}"...)
 	case driver.Array:
-		b.Raw(`{"L":[`)
-		for _, element := range v.All() {
-			b.Next("")
-			b.Value(element)
-		}
-		b.Raw("]}")
+		return append(b.members(append(text, `{"L":[`...), v), "]}"...)
 	case driver.Opaque:
 		store, data, _ := v.Opaque()
 		if store != opaqueStore && b.Err == nil {
 			b.Err = fmt.Errorf("%w: DynamoDB cannot hold a value that only %s has", driver.ErrNotSupported, store)
 		}
-		b.Raw(data)
+		return append(text, data...)
 	default:
-		b.Raw(`{"NULL":true}`)
+		return append(text, `{"NULL":true}`...)
 	}
 }

@@ -9,11 +9,15 @@ type Reader struct {
 	closers []byte // the bracket that ends each open container of the item
 	first   bool   // the innermost container has yielded nothing yet
 	mark    driver.Value
+	heads   heads
 }
 
 // Reset starts on a reply. No string that the Reader returns shares memory with it.
 func (r *Reader) Reset(reply []byte) {
-	*r = Reader{scanner: scanner{data: reply}, closers: r.closers[:0]}
+	if r.itemAt > 0 { // Most replies to writes have no item, and left no heads.
+		clear(r.heads[:])
+	}
+	r.scanner, r.itemAt, r.closers, r.mark = scanner{data: reply}, 0, r.closers[:0], driver.Value{}
 }
 
 // StartItem starts on the item or key that is next.
@@ -58,13 +62,13 @@ func (r *Reader) Next() (name string, v driver.Value) {
 		return "", driver.Value{}
 	}
 	for closer := r.closers[depth-1]; r.startMember(closer); {
+		var kind driver.Kind
 		if closer == '}' {
-			name = r.restOfString()
-			if !r.accept(":") {
-				r.expect(':')
-			}
+			name, kind = r.head()
+		} else {
+			kind = r.wrapper()
 		}
-		if v = r.value(); r.err != nil {
+		if v = r.content(kind); r.err != nil {
 			break
 		}
 		if name == "" || name[0] != '_' {
@@ -111,17 +115,18 @@ func (r *Reader) closeTo(depth int) {
 	}
 }
 
-// value reads a wrapper. A container's stays open until its members were read.
-func (r *Reader) value() (v driver.Value) {
-	// DynamoDB writes no white space, so these are nearly all of a reply.
-	switch {
-	case r.accept(`{"S":"`):
+// content reads the rest of a wrapper of a kind. A container's stays open until its members were read.
+func (r *Reader) content(kind driver.Kind) (v driver.Value) {
+	switch kind {
+	case driver.String:
 		v = driver.StringValue(r.restOfString())
-	case r.accept(`{"N":"`):
+	case driver.Number:
 		v = r.number(r.restOfString())
-	case r.accept(`{"M":{`):
+	case driver.Bool:
+		v = driver.BoolValue(r.boolean())
+	case driver.Object:
 		return r.open('}', driver.EmptyObject())
-	case r.accept(`{"L":[`):
+	case driver.Array:
 		return r.open(']', driver.EmptyArray())
 	default:
 		return r.anyValue()

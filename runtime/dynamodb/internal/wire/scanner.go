@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math/bits"
+	"strings"
 
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
 )
@@ -22,10 +23,9 @@ type scanner struct {
 	at   int
 	err  error
 
-	// Strings are cut from chunk, a copy of data from chunkAt on. So they cost an allocation
-	// for each chunk, keep no whole page alive, and leave data free to be used again.
-	chunk   string
-	chunkAt int
+	// Strings are copied into chunk, one after another. So they cost an allocation for
+	// each chunk, keep no whole page alive, and leave data free to be used again.
+	chunk strings.Builder
 
 	unusual jsonwire.Scanner
 }
@@ -103,12 +103,9 @@ func (s *scanner) String() string {
 
 // restOfString reads a string whose opening quote was read. It tests eight bytes at a time.
 func (s *scanner) restOfString() string {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	data, start := s.data, s.at
 	for end := start; end+8 <= len(data); end += 8 {
-		word := binary.LittleEndian.Uint64(data[end:])
-		// The lowest mark is on the first byte that is a quote, a backslash, a control or not ASCII.
-		marks := (((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones) | (word - ' '*ones) | word) & highs
+		marks := jsonwire.Stops(binary.LittleEndian.Uint64(data[end:]))
 		if marks == 0 {
 			continue
 		}
@@ -116,10 +113,7 @@ func (s *scanner) restOfString() string {
 			break
 		}
 		s.at = end + 1
-		if start < s.chunkAt || end > s.chunkAt+len(s.chunk) {
-			s.copyChunk(start, end)
-		}
-		return s.chunk[start-s.chunkAt : end-s.chunkAt]
+		return s.keep(data[start:end])
 	}
 	return s.restOfUnusualString()
 }
@@ -143,10 +137,7 @@ func (s *scanner) restOfUnusualString() string {
 
 // delegate has the general scanner check the scalar from start up to here, and returns its text.
 func (s *scanner) delegate(start int) string {
-	if start < s.chunkAt || s.at > s.chunkAt+len(s.chunk) {
-		s.copyChunk(start, s.at)
-	}
-	s.unusual.Reset(s.chunk[start-s.chunkAt : s.at-s.chunkAt])
+	s.unusual.Reset(s.keep(s.data[start:s.at]))
 	_, v := s.unusual.Next()
 	if s.unusual.Err() != nil {
 		s.fail()
@@ -154,8 +145,18 @@ func (s *scanner) delegate(start int) string {
 	return v.Text()
 }
 
-func (s *scanner) copyChunk(start, end int) {
-	s.chunk, s.chunkAt = string(s.data[start:max(end, min(start+chunkSize, len(s.data)))]), start
+// keep returns a copy of text, which was just read.
+func (s *scanner) keep(text []byte) string {
+	if len(text) > s.chunk.Cap()-s.chunk.Len() {
+		if len(text) > chunkSize/4 {
+			return string(text)
+		}
+		s.chunk.Reset()
+		s.chunk.Grow(min(chunkSize, len(text)+len(s.data)-s.at))
+	}
+	start := s.chunk.Len()
+	s.chunk.Write(text)
+	return s.chunk.String()[start:]
 }
 
 // more reads the comma before a member and returns true, or reads the closing bracket.
