@@ -47,7 +47,7 @@ func (t *table) AtomicWrite(ctx context.Context, writes []driver.Write, receipt 
 func (tx *transaction) commit(ctx context.Context) error {
 	x := newExchange(transactWriteItems)
 	defer x.release()
-	if err := tx.appendRequest(ctx, &x.request); err != nil {
+	if err := tx.appendRequest(ctx, x); err != nil {
 		return err
 	}
 	err := tx.send(ctx, x)
@@ -67,7 +67,8 @@ func (tx *transaction) commit(ctx context.Context) error {
 }
 
 // appendRequest writes the request, or pins the steps that need it and returns errNewForm.
-func (tx *transaction) appendRequest(ctx context.Context, b *wire.Buffer) (result error) {
+func (tx *transaction) appendRequest(ctx context.Context, x *exchange) (result error) {
+	b := &x.request
 	b.Raw(`"ClientRequestToken":`)
 	if tx.token != "" {
 		b.String(tx.token)
@@ -78,7 +79,7 @@ func (tx *transaction) appendRequest(ctx context.Context, b *wire.Buffer) (resul
 	for i := range tx.steps {
 		s := &tx.steps[i]
 		b.Next(actions[s.Kind])
-		fits := tx.appendStep(b, s)
+		fits := tx.appendStep(x, s)
 		b.Raw("}}")
 		switch {
 		case fits:

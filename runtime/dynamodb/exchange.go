@@ -43,6 +43,7 @@ type exchange struct {
 
 	op      operation
 	request wire.Buffer
+	scratch expressions
 	reply   bytes.Buffer // of the last attempt, be it a refusal or not
 	reader  wire.Reader
 
@@ -66,6 +67,7 @@ func newExchange(op operation) *exchange {
 func (x *exchange) release() {
 	x.ClientProtocol, x.Retryer, x.client = nil, nil, nil
 	x.reader.Reset(nil)
+	x.scratch.reset(false)
 	if cap(x.request.Bytes)+x.reply.Cap() <= maxPooled {
 		exchanges.Put(x)
 	}

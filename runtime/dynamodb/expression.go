@@ -28,12 +28,21 @@ type expressions struct {
 	keptNames, keptValues int
 }
 
+// reset readies e for another request or step. It keeps its room, but none of the caller's values.
+func (e *expressions) reset(alternator bool) *expressions {
+	clear(e.names)
+	clear(e.values)
+	*e = expressions{alternator: alternator, names: e.names[:0], values: e.values[:0], text: e.text[:0]}
+	return e
+}
+
 // fits reports whether DynamoDB takes the expression being written.
 func (e *expressions) fits() bool { return len(e.text) <= maxExpression && e.operators <= maxOperators }
 
 // discard forgets the expression being written.
 func (e *expressions) discard() {
-	e.names, e.values, e.text, e.operators = e.names[:e.keptNames], e.values[:e.keptValues], e.text[:0], 0
+	e.names, e.values = slices.Delete(e.names, e.keptNames, len(e.names)), slices.Delete(e.values, e.keptValues, len(e.values))
+	e.text, e.operators = e.text[:0], 0
 }
 
 // flush appends the expression being written as a member of the request, unless it is empty.

@@ -54,7 +54,7 @@ func (p *page) fetch(ctx context.Context, after driver.Value, window int) (next 
 	}
 	x := newExchange(op)
 	defer x.release()
-	p.appendRequest(&x.request, after, window)
+	p.appendRequest(x, after, window)
 	if err := p.send(ctx, x); err != nil {
 		if after.Kind() != driver.Absent && errorCode(err) == validationException &&
 			(isPastLimits(after) || mentions(errorMessage(err), "starting key")) {
@@ -132,7 +132,8 @@ func (p *page) readItems(r *wire.Reader) (cut driver.Value, err error) {
 	return cut, nil
 }
 
-func (p *page) appendRequest(b *wire.Buffer, after driver.Value, window int) {
+func (p *page) appendRequest(x *exchange, after driver.Value, window int) {
+	b, e := &x.request, x.scratch.reset(p.alternator)
 	p.appendName(b)
 	keys := p.schema.Keys
 	if p.Index != nil {
@@ -150,7 +151,6 @@ func (p *page) appendRequest(b *wire.Buffer, after driver.Value, window int) {
 		b.Next(`"ExclusiveStartKey":`)
 		b.Item(after, "")
 	}
-	e := expressions{alternator: p.alternator}
 	var barred []driver.KeyField
 	if p.Partition.Kind() != driver.Absent {
 		barred = keys.Fields()
@@ -163,9 +163,9 @@ func (p *page) appendRequest(b *wire.Buffer, after driver.Value, window int) {
 			b.Next(`"ScanIndexForward":false`)
 		}
 	}
-	p.writeFilter(&e, barred)
+	p.writeFilter(e, barred)
 	e.flush(b, `"FilterExpression":`)
-	p.writeProjection(&e)
+	p.writeProjection(e)
 	e.flush(b, `"ProjectionExpression":`)
 	e.finish(b)
 }

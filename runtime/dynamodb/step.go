@@ -70,7 +70,8 @@ func (s *step) adapt(item driver.Value) bool {
 
 // appendStep appends the members of a put, an update or a delete. If the condition is more
 // than DynamoDB takes, it returns false, and the step needs a pin.
-func (t *table) appendStep(b *wire.Buffer, s *step) bool {
+func (t *table) appendStep(x *exchange, s *step) bool {
+	b, e := &x.request, x.scratch.reset(t.alternator)
 	t.appendName(b)
 	if s.Kind == driver.PutItem {
 		b.Next(`"Item":`)
@@ -79,7 +80,6 @@ func (t *table) appendStep(b *wire.Buffer, s *step) bool {
 		b.Next(`"Key":`)
 		b.Key(t.schema.Keys, s.Key)
 	}
-	e := expressions{alternator: t.alternator}
 	if s.Kind == driver.UpdateItem {
 		e.update(s)
 		e.flush(b, `"UpdateExpression":`)

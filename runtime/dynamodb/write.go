@@ -37,7 +37,7 @@ func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, er
 func (t *table) sendStep(ctx context.Context, s *step) error {
 	x := newExchange(writeOperations[s.Kind])
 	defer x.release()
-	if !t.appendStep(&x.request, s) {
+	if !t.appendStep(x, s) {
 		return t.pinStep(ctx, s)
 	}
 	err := t.send(ctx, x)

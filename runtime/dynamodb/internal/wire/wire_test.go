@@ -185,6 +185,29 @@ func TestAgreesWithTheSDKInBothDirections(t *testing.T) {
 	})
 }
 
+// The reader remembers an attribute's name and type from one item to the next, by its first bytes.
+func TestItemsOfAPageAreReadAsEachIsAlone(t *testing.T) {
+	alike := rapid.OneOf(rapid.StringMatching(`(longPrefix)?[ab"é]{1,2}`), rapid.StringMatching(`[a-z]{1,3}`))
+	rapid.Check(t, func(t *rapid.T) {
+		var texts [][]byte
+		for _, item := range rapid.SliceOfN(rapid.MapOfN(alike, anyAttribute(1), 0, 60), 2, 8).Draw(t, "items") {
+			text, err := attributevalue.MarshalMapJSON(item)
+			must(t, err)
+			texts = append(texts, text)
+		}
+		var r wire.Reader
+		r.Reset(fmt.Appendf(nil, "[%s]", bytes.Join(texts, []byte(","))))
+		for i := range r.Elements() {
+			theirs, err := attributevalue.UnmarshalMapJSON(texts[i])
+			must(t, err)
+			if diff := cmp.Diff(meaning(&types.AttributeValueMemberM{Value: theirs}), meaningOfValue(t, r.Item().Fields)); diff != "" {
+				t.Fatalf("item %d (-want +got):\n%s", i, diff)
+			}
+		}
+		must(t, r.End())
+	})
+}
+
 const sample = `{"s":{"S":"plain text"},"e":{"S":"a\"\u00e9\ud83d\ude00é"},"n":{"N":"-1.5"},"m":{"M":{"l":{"L":[{"NULL":true},{"BOOL":false},{"M":{}}]}}},` +
 	`"_celerity_rev":{"L":[{"S":""}]},"b":{"B":"AP8="},"ss":{"SS":["b","a"]},"ns":{"NS":["1"]}}`
 
