@@ -3,13 +3,15 @@ STORE ?= memory:
 LINT_VERSION := 2.12.2
 LINT_HOME := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/celerity-dsgen/golangci-lint-$(LINT_VERSION)
 LINT := $(LINT_HOME)/bin/golangci-lint
+# The benchmarks' peers are a module of their own, which users never download.
+PEERS := go -C runtime/internal/peers
 
 export STORE
 # A cache that is shared would report another checkout's paths, which no exclusion matches.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test servers lint generate differential bench
+.PHONY: demo test servers lint generate differential bench bench-codecs bench-postgres bench-memory bench-items bench-gen
 
 # Generates the example's package, and plays one customer's visit.
 demo:
@@ -29,6 +31,8 @@ lint: $(LINT)
 	go build -tags stores ./...
 	go vet -tags stores ./...
 	$(LINT) run --build-tags stores ./...
+	$(PEERS) vet ./...
+	cd runtime/internal/peers && $(LINT) run ./...
 
 $(LINT):
 	if command -v micromamba >/dev/null; then \
@@ -46,17 +50,38 @@ generate:
 differential: servers
 	DSGEN_DIFFERENTIAL_OPS=100000 go test -timeout 0 -run 'Conformance.*/Differential|Conformance.*/./Differential' ./runtime/...
 
-# Runs every benchmark beside its peers, and prints the ratios. The large ones run once.
-PEERS := go -C runtime/internal/peers
-BENCHSTAT := $(PEERS) tool benchstat
-bench: servers
-	@mkdir -p bin
-	for round in 1 2 3 4 5 6; do \
-		$(PEERS) test -bench DynamoDB -benchtime 0.5s && \
-		go test -run '^$$' -bench . -benchtime 0.5s ./runtime/typed || exit; \
-	done >bin/codecs.txt
-	$(BENCHSTAT) -col /by -ignore pkg $(CURDIR)/bin/codecs.txt
-	$(PEERS) test -timeout 0 -bench Memory -benchtime 0.5s >bin/memory.txt
-	$(BENCHSTAT) -col /by $(CURDIR)/bin/memory.txt
-	go test -p 1 -run '^$$' -bench . -benchtime 4s ./runtime/postgres ./runtime/firestore
-	$(PEERS) test -timeout 0 -bench 'Postgres|Gen'
+# Runs every benchmark beside its peers, and prints the ratios. Each part is a target too.
+bench: bench-codecs bench-postgres bench-memory bench-items bench-gen
+
+BENCH := test -run '^$$' -timeout 0
+compare = $(PEERS) tool benchstat -ignore pkg,goos,goarch -col $(1) $(CURDIR)/bin/$@.txt
+ROUNDS ?= 20
+
+# Many short rounds spread the machine's noise over all sides alike.
+bench-codecs: | bin
+	$(PEERS) test -c -o $(CURDIR)/bin/
+	go test -c -o bin/ ./runtime/typed ./runtime/firestore ./runtime/cosmos
+	for round in $$(seq $(ROUNDS)); do for suite in peers typed firestore cosmos; do \
+		bin/$$suite.test -test.run '^$$' -test.bench 'DynamoDB|Decode|Page' -test.benchtime 0.2s || exit; \
+	done; done >bin/$@.txt
+	$(call compare,/by)
+
+bench-postgres: | bin
+	go $(BENCH) -bench . -benchtime 1s -count 6 ./runtime/postgres >bin/$@.txt
+	$(call compare,/clients)
+
+bench-memory: | bin
+	$(PEERS) $(BENCH) -bench Memory -benchtime 0.3s -count 6 >bin/$@.txt
+	$(call compare,/by)
+
+bench-items: | bin
+	$(PEERS) $(BENCH) -bench PostgresItems -benchtime 0.5s -count 6 >bin/$@.txt
+	$(call compare,/size)
+
+bench-gen: | bin
+	$(PEERS) $(BENCH) -bench Gen -count 6 >bin/$@.txt
+	$(PEERS) $(BENCH) -bench Compile -benchtime 1x >>bin/$@.txt
+	$(call compare,/size)
+
+bin:
+	mkdir bin

@@ -12,6 +12,8 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver"
 	"github.com/celerity-dsgen/dsgen/runtime/cosmos"
+	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/bench"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/sample"
 )
 
@@ -22,9 +24,9 @@ func (c canned) Do(r *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Request: r, Header: http.Header{}, ContentLength: int64(len(c)), Body: io.NopCloser(bytes.NewReader(c))}, nil
 }
 
-// BenchmarkPage reads 100 items. The peer decodes the same reply from a bare azcore pipeline
+// BenchmarkCosmosPage reads 100 items. The peer decodes the same reply from a bare azcore pipeline
 // with encoding/json, in one pass, and signs nothing.
-func BenchmarkPage(b *testing.B) {
+func BenchmarkCosmosPage(b *testing.B) {
 	const endpoint, items = "http://127.0.0.1", 100
 	var documents []map[string]any
 	for n := range items {
@@ -38,32 +40,42 @@ func BenchmarkPage(b *testing.B) {
 	must(b, err)
 	options := azcore.ClientOptions{Transport: canned(body)}
 
-	b.Run("driver", func(b *testing.B) {
-		d, err := cosmos.NewWithKey(endpoint, "shop", cosmosserver.Key, &cosmos.Options{ClientOptions: options})
+	d, err := cosmos.NewWithKey(endpoint, "shop", cosmosserver.Key, &cosmos.Options{ClientOptions: options})
+	must(b, err)
+	query := sample.New(d).Orders.Query("customer-1").PageSize(items)
+	var ours datastore.Page[sample.Order]
+	generated := func() {
+		ours, err = query.Page(b.Context(), "")
 		must(b, err)
-		query := sample.New(d).Orders.Query("customer-1").PageSize(items)
-		for b.Loop() {
-			page, err := query.Page(b.Context(), "")
-			must(b, err)
-			equal(b, len(page.Records), items)
+	}
+
+	pipeline := runtime.NewPipeline("peer", "v1", runtime.PipelineOptions{}, &options)
+	var theirs struct {
+		Documents []struct {
+			Item sample.Plain `json:"item"`
+			ETag string       `json:"_etag"`
 		}
-	})
-	b.Run("encoding-json", func(b *testing.B) {
-		pipeline := runtime.NewPipeline("peer", "v1", runtime.PipelineOptions{}, &options)
-		for b.Loop() {
-			request, err := runtime.NewRequest(b.Context(), http.MethodPost, endpoint)
-			must(b, err)
-			response, err := pipeline.Do(request)
-			must(b, err)
-			var page struct {
-				Documents []struct {
-					Item sample.Plain `json:"item"`
-					ETag string       `json:"_etag"`
-				}
-			}
-			must(b, runtime.UnmarshalAsJSON(response, &page))
-			must(b, response.Body.Close())
-			equal(b, len(page.Documents), items)
-		}
-	})
+	}
+	byHand := func() {
+		request, err := runtime.NewRequest(b.Context(), http.MethodPost, endpoint)
+		must(b, err)
+		response, err := pipeline.Do(request)
+		must(b, err)
+		theirs.Documents = nil
+		must(b, runtime.UnmarshalAsJSON(response, &theirs))
+		must(b, response.Body.Close())
+	}
+
+	generated()
+	byHand()
+	equal(b, len(ours.Records), items)
+	for i, record := range ours.Records {
+		got, err := json.Marshal(record.Item)
+		must(b, err)
+		want, err := json.Marshal(theirs.Documents[i].Item)
+		must(b, err)
+		equal(b, string(got), string(want))
+	}
+	bench.Measure(b, "by=dsgen", generated)
+	bench.Measure(b, "by=encoding-json", byHand)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/internal/testserver/fsserver"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/firestore/internal/document"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/bench"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/sample"
 )
 
@@ -124,19 +125,10 @@ func readers(tb testing.TB) (ours, theirs func()) {
 	return ours, theirs
 }
 
-func BenchmarkPage(b *testing.B) {
+func BenchmarkFirestorePage(b *testing.B) {
 	ours, theirs := readers(b)
-	for _, side := range []struct {
-		name string
-		read func()
-	}{{"client=DataTo", theirs}, {"client=dsgen", ours}} {
-		b.Run(side.name, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				side.read()
-			}
-		})
-	}
+	bench.Measure(b, "by=dsgen", ours)
+	bench.Measure(b, "by=DataTo", theirs)
 }
 
 func TestPageAllocatesAFractionOfDataTo(t *testing.T) {

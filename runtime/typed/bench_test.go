@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/bench"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/sample"
 )
@@ -53,21 +54,16 @@ func cannedOrders(tb testing.TB) (*sample.OrdersRepository, sample.Order, []byte
 // The generated side is a whole GetItem, with its checks of the key and its revision.
 func BenchmarkDecode(b *testing.B) {
 	orders, order, text := cannedOrders(b)
-	b.Run("by=encoding-json", func(b *testing.B) {
-		b.ReportAllocs()
-		for b.Loop() {
-			var plain sample.Plain
-			if err := json.Unmarshal(text, &plain); err != nil {
-				b.Fatal(err)
-			}
+	ctx, key := b.Context(), order.Key()
+	bench.Measure(b, "by=dsgen", func() {
+		if _, _, err := orders.GetItem(ctx, key); err != nil {
+			b.Fatal(err)
 		}
 	})
-	b.Run("by=dsgen", func(b *testing.B) {
-		b.ReportAllocs()
-		for ctx, key := b.Context(), order.Key(); b.Loop(); {
-			if _, _, err := orders.GetItem(ctx, key); err != nil {
-				b.Fatal(err)
-			}
+	bench.Measure(b, "by=encoding-json", func() {
+		var plain sample.Plain
+		if err := json.Unmarshal(text, &plain); err != nil {
+			b.Fatal(err)
 		}
 	})
 }

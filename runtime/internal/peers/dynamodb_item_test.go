@@ -8,6 +8,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"github.com/celerity-dsgen/dsgen/runtime/internal/bench"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/sample"
 )
 
@@ -82,8 +83,8 @@ func BenchmarkDynamoDBGet(b *testing.B) {
 	}
 	wantSame(b, "dsgen", generated(), theirs[0])
 	wantSame(b, "sdk", byHand(), theirs[0])
-	measure(b, "by=dsgen", func() { generated() })
-	measure(b, "by=sdk", func() { byHand() })
+	bench.Measure(b, "by=dsgen", func() { generated() })
+	bench.Measure(b, "by=sdk", func() { byHand() })
 }
 
 func BenchmarkDynamoDBPut(b *testing.B) {
@@ -100,7 +101,7 @@ func BenchmarkDynamoDBPut(b *testing.B) {
 		}},
 	} {
 		c.wantPuts(b, side.name, side.run, theirs)
-		measure(b, "by="+side.name, side.run)
+		bench.Measure(b, "by="+side.name, side.run)
 	}
 }
 
@@ -108,11 +109,11 @@ func BenchmarkDynamoDBPut(b *testing.B) {
 func BenchmarkDynamoDBUpdate(b *testing.B) {
 	ours, theirs := samples(1)
 	ctx, c, f := b.Context(), newCanned(b, "{}"), sample.OrderFields
-	measure(b, "by=dsgen", func() {
+	bench.Measure(b, "by=dsgen", func() {
 		_, err := c.ours.UpdateItem(ctx, ours[0].Key(), f.Status.Set("shipped"), f.Attempts.Increment(1))
 		must(b, err)
 	})
-	measure(b, "by=sdk", func() {
+	bench.Measure(b, "by=sdk", func() {
 		_, err := c.client.UpdateItem(ctx, &sdk.UpdateItemInput{
 			TableName: aws.String("orders"), Key: keyOf(theirs[0]),
 			UpdateExpression: aws.String("SET #s = :s, #r = :r ADD attempts :n"), ConditionExpression: aws.String("attribute_exists(customerId)"),

@@ -26,6 +26,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/internal/testserver/ddbserver"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/dynamodb"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/bench"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/sample"
 )
 
@@ -127,6 +128,20 @@ func (undecoded) DeserializeResponse(_ context.Context, _ *smithy.OperationSchem
 	return err
 }
 
+// unencoded makes the SDK send a body that was written beforehand, which is the least that a write can cost.
+type unencoded struct {
+	undecoded
+	body []byte
+}
+
+func (u unencoded) SerializeRequest(_ context.Context, _ *smithy.OperationSchema, _ smithy.Serializable, r *smithyhttp.Request) error {
+	withBody, err := r.SetStream(bytes.NewReader(u.body))
+	if err == nil {
+		*r = *withBody
+	}
+	return err
+}
+
 type side struct {
 	name string
 	run  func()
@@ -156,7 +171,7 @@ func BenchmarkDynamoDBPage(b *testing.B) {
 	}
 	ours()
 	wantSame(b, "dsgen", itemsOf(page), want)
-	measure(b, "by=dsgen", ours)
+	bench.Measure(b, "by=dsgen", ours)
 
 	var got []order
 	for _, peer := range []side{
@@ -167,9 +182,9 @@ func BenchmarkDynamoDBPage(b *testing.B) {
 		run := func() { got = nil; peer.run() }
 		run()
 		wantSame(b, peer.name, got, want)
-		measure(b, "by="+peer.name, run)
+		bench.Measure(b, "by="+peer.name, run)
 	}
-	measure(b, "by=undecoded", func() { query(func(o *sdk.Options) { o.Protocol = undecoded{o.Protocol} }) })
+	bench.Measure(b, "by=floor", func() { query(func(o *sdk.Options) { o.Protocol = undecoded{o.Protocol} }) })
 }
 
 func itemsOf(page datastore.Page[sample.Order]) (items []sample.Order) {
@@ -196,6 +211,11 @@ func collect(tb testing.TB, q *docstore.Query) (all []order) {
 func BenchmarkDynamoDBBatchWrite(b *testing.B) {
 	ours, theirs := samples(25)
 	ctx, c := b.Context(), newCanned(b, `{"UnprocessedItems":{}}`)
+	var puts []string
+	for _, o := range theirs {
+		puts = append(puts, `{"PutRequest":{"Item":`+stored(b, o)+`}}`)
+	}
+	body := []byte(`{"RequestItems":{"orders":[` + strings.Join(puts, ",") + `]}}`)
 	for _, side := range []side{
 		{"dsgen", func() {
 			_, err := c.ours.BatchWriteItems(ctx, sample.OrderBatch{Puts: ours})
@@ -226,8 +246,13 @@ func BenchmarkDynamoDBBatchWrite(b *testing.B) {
 			}
 			must(b, actions.Do(ctx))
 		}},
+		{"floor", func() {
+			_, err := c.client.BatchWriteItem(ctx, &sdk.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{"orders": {}}},
+				func(o *sdk.Options) { o.Protocol = unencoded{undecoded{o.Protocol}, body} })
+			must(b, err)
+		}},
 	} {
 		c.wantPuts(b, side.name, side.run, theirs)
-		measure(b, "by="+side.name, side.run)
+		bench.Measure(b, "by="+side.name, side.run)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"gocloud.dev/docstore/memdocstore"
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/bench"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/sample"
 	"github.com/celerity-dsgen/dsgen/runtime/memory"
 )
@@ -55,11 +56,11 @@ func benchOurs(b *testing.B, size int, pick func() sample.OrderKey, want []sampl
 	}
 	wantSame(b, "dsgen", itemsOf(query("customer-0")), want)
 	runtime.GC()
-	measure(b, "op=get", func() {
+	bench.Measure(b, "op=get", func() {
 		_, _, err := orders.GetItem(ctx, pick())
 		must(b, err)
 	})
-	measure(b, "op=query", func() { query(pick().CustomerID) })
+	bench.Measure(b, "op=query", func() { query(pick().CustomerID) })
 }
 
 func benchMemdocstore(b *testing.B, size int, pick func() sample.OrderKey, want []sample.Order) {
@@ -81,9 +82,9 @@ func benchMemdocstore(b *testing.B, size int, pick func() sample.OrderKey, want 
 	}
 	wantSame(b, "gocdk", query("customer-0"), want)
 	runtime.GC()
-	measure(b, "op=get", func() {
+	bench.Measure(b, "op=get", func() {
 		key := pick()
 		must(b, collection.Get(ctx, &order{CustomerID: key.CustomerID, OrderID: key.OrderID}))
 	})
-	measure(b, "op=query", func() { query(pick().CustomerID) })
+	bench.Measure(b, "op=query", func() { query(pick().CustomerID) })
 }

@@ -2,7 +2,6 @@ package peers
 
 import (
 	"encoding/json"
-	"syscall"
 	"testing"
 
 	"github.com/celerity-dsgen/dsgen/runtime/internal/sample"
@@ -13,23 +12,6 @@ func must(tb testing.TB, err error) {
 		tb.Helper()
 		tb.Fatal(err)
 	}
-}
-
-// measure reports processor time, which counts the collector's work too, and not the wait for a core.
-func measure(b *testing.B, name string, run func()) {
-	spent := func() int64 {
-		var usage syscall.Rusage
-		must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-		return usage.Utime.Nano() + usage.Stime.Nano()
-	}
-	b.Run(name, func(b *testing.B) {
-		b.ReportAllocs()
-		before := spent()
-		for b.Loop() {
-			run()
-		}
-		b.ReportMetric(float64(spent()-before)/float64(b.N), "cpu-ns/op")
-	})
 }
 
 // order is the sample item as each peer's documentation would have it declared.
