@@ -54,7 +54,7 @@ differential: servers
 bench: bench-codecs bench-postgres bench-memory bench-items bench-gen
 
 BENCH := test -run '^$$' -timeout 0
-compare = $(PEERS) tool benchstat -ignore pkg,goos,goarch -col $(1) $(CURDIR)/bin/$@.txt
+compare = $(PEERS) tool benchstat -filter '-.unit:B/op' -table .name -row .fullname -ignore .config -col $(1) $(CURDIR)/bin/$@.txt
 ROUNDS ?= 20
 
 # Many short rounds spread the machine's noise over all sides alike.
