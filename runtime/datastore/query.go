@@ -28,46 +28,66 @@ type Page[T any] struct {
 // by the call that runs it.
 type Query[T any] box.Of[T, engine.Reading[Record[T]]]
 
-func (q Query[T]) with(changed engine.Query) Query[T] {
-	return box.Seal[Query[T]](box.Open(q).With(changed))
+// with is no method, since the compiler makes four functions of a method for each T.
+func with[T any](q Query[T], changed *engine.Query) Query[T] {
+	return box.Seal[Query[T]](engine.Reading[Record[T]]{Query: changed, Decode: box.Open(q).Decode})
 }
 
 // Filter keeps the items that satisfy all of the conditions. Repeated calls add up.
 func (q Query[T]) Filter(conditions ...Condition[T]) Query[T] {
-	return q.with(box.Open(q).Query.Filter(combine(driver.And, conditions)))
+	return with(q, box.Open(q).Query.Filter(combine(driver.And, conditions)))
 }
 
 // Project reads only the given fields and the keys. Repeated calls add up. Putting an
 // item read this way is [ErrInvalidArgument], since it would erase the other fields.
 func (q Query[T]) Project(fields ...Field[T]) Query[T] {
-	return q.with(box.Open(q).Query.Project(engine.PathsOf[T](fields)))
+	return with(q, box.Open(q).Query.Project(engine.PathsOf[T](fields)))
 }
 
 // Descending reads from the greatest sort value to the least.
-func (q Query[T]) Descending() Query[T] { return q.with(box.Open(q).Query.Descending()) }
+func (q Query[T]) Descending() Query[T] { return with(q, box.Open(q).Query.Descending()) }
 
 // PageSize sets the most records in a page; 0 leaves it to the driver. It does not
 // bound Items or Take, only the requests that they make.
-func (q Query[T]) PageSize(n int) Query[T] { return q.with(box.Open(q).Query.PageSize(n)) }
+func (q Query[T]) PageSize(n int) Query[T] { return with(q, box.Open(q).Query.PageSize(n)) }
 
 // Page reads one page from a cursor. If some items do not decode, it returns the other
 // records and the cursor beside a [*DecodeError] for each.
 func (q Query[T]) Page(ctx context.Context, cursor Cursor) (Page[T], error) {
-	records, next, err := box.Open(q).Page(ctx, string(cursor))
-	return Page[T]{records, Cursor(next)}, err
+	list := engine.List[Record[T]]{Decode: box.Open(q).Decode}
+	next, err := box.Open(q).Query.Page(ctx, string(cursor), &list)
+	return Page[T]{list.Records, Cursor(next)}, err
 }
 
 // Take is like Page, but reads on until it has n records or the end. n is at least 1.
 func (q Query[T]) Take(ctx context.Context, cursor Cursor, n int) (Page[T], error) {
-	records, next, err := box.Open(q).Take(ctx, string(cursor), n)
-	return Page[T]{records, Cursor(next)}, err
+	list := engine.List[Record[T]]{Decode: box.Open(q).Decode}
+	next, err := box.Open(q).Query.Take(ctx, string(cursor), n, &list)
+	return Page[T]{list.Records, Cursor(next)}, err
 }
 
 // First returns the first match, or [ErrNotFound].
-func (q Query[T]) First(ctx context.Context) (Record[T], error) { return box.Open(q).First(ctx) }
+func (q Query[T]) First(ctx context.Context) (Record[T], error) {
+	list := engine.List[Record[T]]{Decode: box.Open(q).Decode}
+	if err := box.Open(q).Query.First(ctx, &list); err != nil {
+		return Record[T]{}, err
+	}
+	return list.Records[0], nil
+}
 
 // Items yields every match, a page at a time. For an item that does not decode it yields
 // a [*DecodeError] and goes on; after any other error it ends.
+//
+//go:noinline
 func (q Query[T]) Items(ctx context.Context) iter.Seq2[Record[T], error] {
-	return box.Open(q).Items(ctx)
+	// Inlining would compile these closures again for every method that calls this one.
+	return func(yield func(Record[T], error) bool) {
+		list := engine.List[Record[T]]{Decode: box.Open(q).Decode}
+		box.Open(q).Query.Items(ctx, &list, func(place int, err error) bool {
+			if err != nil {
+				return yield(Record[T]{}, err)
+			}
+			return yield(list.Records[place], nil)
+		})
+	}
 }

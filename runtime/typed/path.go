@@ -9,6 +9,8 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
 )
 
+//go:generate go run ./internal/pathgen
+
 // Place is where a field stands in its item.
 type Place struct {
 	path driver.Path
@@ -65,8 +67,8 @@ type projected[T any] = engine.Projected[T]
 // field is the root of every field path: one of an item T, holding a V.
 //
 // The compiler copies each method of an embedded type for every type around it and for
-// every T, which is most of what a generated package costs to build. So the work is in
-// site, which is not embedded and does not depend on T.
+// every T, which would be most of what a generated package costs to build. So each path
+// type spells out its own methods, and their work is in site, which does not depend on T.
 type field[T, V any] struct {
 	projected[T]
 	site site[V]
@@ -74,14 +76,6 @@ type field[T, V any] struct {
 
 func (f *field[T, V]) bind(place Place, projected driver.Path, codec Codec[V]) {
 	*f = field[T, V]{engine.ProjectAs[T](projected), site[V]{place, codec}}
-}
-
-// Exists holds if the field is stored, even as null.
-func (f field[T, V]) Exists() datastore.Condition[T] { return condition[T](f.site.test(driver.Exists)) }
-
-// NotExists holds if the field is absent.
-func (f field[T, V]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
 }
 
 func condition[T any](c engine.Condition) datastore.Condition[T] {

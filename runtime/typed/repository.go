@@ -30,10 +30,15 @@ type Repository[T, K, P any] struct{ operations[T, K, P] }
 // It returns struct values, and takes values or pointers. It is safe for concurrent use.
 type Union[T, K, P any] struct{ operations[T, K, P] }
 
+// operations holds functions and not the Mapping, and has few methods of its own. Each
+// method of each type that it reaches is compiled again in every package that names it.
 type operations[T, K, P any] struct {
-	table   *engine.Table
-	mapping *Mapping[T, K, P]
-	decode  engine.Decoder[datastore.Record[T]]
+	table     *engine.Table
+	decode    engine.Decoder[datastore.Record[T]]
+	encode    func(T) engine.Operand
+	key       func(K) engine.Key
+	partition func(P) engine.Operand
+	create    func(K) T
 }
 
 // NewRepository returns the repository of a mapping whose table the client has.
@@ -48,7 +53,15 @@ func NewRepository[T, K, P any](c *Client, m *Mapping[T, K, P]) Repository[T, K,
 		}
 		return datastore.Record[T]{Item: item, Revision: box.Seal[datastore.Revision[T]](revision)}, nil
 	}
-	return Repository[T, K, P]{operations[T, K, P]{table, m, decode}}
+	return Repository[T, K, P]{operations[T, K, P]{
+		table: table, decode: decode, create: m.New,
+		encode:    func(item T) engine.Operand { return m.Item.operand(nil, item) },
+		partition: func(partition P) engine.Operand { return m.Partition.operand(nil, partition) },
+		key: func(key K) engine.Key {
+			partition, sort := m.Key(key)
+			return engine.Key{Partition: partition.operand, Sort: sort.operand}
+		},
+	}}
 }
 
 // NewUnion is like [NewRepository], for a union.
@@ -82,28 +95,23 @@ func (r *operations[T, K, P]) GetItem(ctx context.Context, key K) (T, datastore.
 // PutItem creates an item or replaces it whole, and returns its new revision.
 // It does not check the item against the schema: its Validate method does.
 func (r *operations[T, K, P]) PutItem(ctx context.Context, item T, preconditions ...datastore.Precondition[T]) (datastore.Revision[T], error) {
-	return r.write(ctx, "PutItem", box.Open(r.PutOp(item, preconditions...)))
+	return write[T](ctx, r.table, "PutItem", box.Open(r.PutOp(item, preconditions...)))
 }
 
 // UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new
 // revision. It never creates an item: a missing one is [datastore.ErrNotFound], or
 // [datastore.ErrConditionFailed] if the arguments include a precondition.
 func (r *operations[T, K, P]) UpdateItem(ctx context.Context, key K, args ...datastore.UpdateArg[T]) (datastore.Revision[T], error) {
-	return r.write(ctx, "UpdateItem", box.Open(r.UpdateOp(key, args...)))
+	return write[T](ctx, r.table, "UpdateItem", box.Open(r.UpdateOp(key, args...)))
 }
 
 // DeleteItem removes an item. Without a precondition, it succeeds if there is none.
 func (r *operations[T, K, P]) DeleteItem(ctx context.Context, key K, preconditions ...datastore.Precondition[T]) error {
-	_, err := r.write(ctx, "DeleteItem", box.Open(r.DeleteOp(key, preconditions...)))
+	_, err := write[T](ctx, r.table, "DeleteItem", box.Open(r.DeleteOp(key, preconditions...)))
 	return err
 }
 
-func (r *operations[T, K, P]) write(ctx context.Context, method string, op engine.Op) (datastore.Revision[T], error) {
-	revision, err := r.table.Write(ctx, op)
-	return box.Seal[datastore.Revision[T]](revision), r.table.Wrap(method, err)
-}
-
-func (r *operations[T, K, P]) key(key K) engine.Key {
-	partition, sort := r.mapping.Key(key)
-	return engine.Key{Partition: partition.operand, Sort: sort.operand}
+func write[T any](ctx context.Context, table *engine.Table, method string, op engine.Op) (datastore.Revision[T], error) {
+	revision, err := table.Write(ctx, op)
+	return box.Seal[datastore.Revision[T]](revision), table.Wrap(method, err)
 }

@@ -12,7 +12,7 @@ import (
 // given partition, and only updates may carry [datastore.If]. A refusal wraps a
 // [*datastore.OpError] that names the operation.
 func (r *operations[T, K, P]) AtomicWrite(ctx context.Context, partition P, ops ...datastore.Op[K]) error {
-	return r.table.Wrap("AtomicWrite", r.table.AtomicWrite(ctx, r.mapping.Partition.operand(nil, partition), unwrapOps(ops)))
+	return r.table.Wrap("AtomicWrite", r.table.AtomicWrite(ctx, r.partition(partition), unwrapOps(ops)))
 }
 
 // AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most
@@ -21,13 +21,13 @@ func (r *operations[T, K, P]) AtomicWrite(ctx context.Context, partition P, ops 
 // A resend succeeds without writing, for at least 10 minutes on DynamoDB and 24 hours
 // elsewhere. The same key with other operations is [datastore.ErrKeyReused].
 func (r *operations[T, K, P]) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition P, ops ...datastore.Op[K]) error {
-	return r.table.Wrap("AtomicWriteOnce", r.table.AtomicWriteOnce(ctx, string(key), r.mapping.Partition.operand(nil, partition), unwrapOps(ops)))
+	return r.table.Wrap("AtomicWriteOnce", r.table.AtomicWriteOnce(ctx, string(key), r.partition(partition), unwrapOps(ops)))
 }
 
 // PutOp returns a PutItem as an operation of an atomic write.
 func (r *operations[T, K, P]) PutOp(item T, preconditions ...datastore.Precondition[T]) datastore.Op[K] {
 	guard := gather(preconditions)
-	return box.Seal[datastore.Op[K]](r.table.PutOp(r.mapping.Item.operand(nil, item), &guard))
+	return box.Seal[datastore.Op[K]](r.table.PutOp(r.encode(item), &guard))
 }
 
 // DeleteOp returns a DeleteItem as an operation of an atomic write.

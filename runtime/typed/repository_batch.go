@@ -29,7 +29,7 @@ func (r *operations[T, K, P]) BatchWriteItems(ctx context.Context, batch datasto
 	puts := len(batch.Puts)
 	left, err := r.table.BatchWrite(ctx, batch.Len(), puts, func(i int) engine.Op {
 		if i < puts { // A batch takes no guard, so it cannot check a view's entity.
-			return r.table.PutOp(r.mapping.Item.operand(nil, batch.Puts[i]), nil)
+			return r.table.PutOp(r.encode(batch.Puts[i]), nil)
 		}
 		return r.table.DeleteOp(r.key(batch.Deletes[i-puts]), nil)
 	})

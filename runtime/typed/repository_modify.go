@@ -20,16 +20,16 @@ func (r *operations[T, K, P]) ModifyItem(ctx context.Context, key K, change func
 	if change != nil {
 		adapted = func(item *T, _ bool) error { return change(item) }
 	}
-	return r.modify(ctx, "ModifyItem", key, nil, adapted)
+	return modify(ctx, r, "ModifyItem", key, nil, adapted)
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and
 // the schema's defaults.
 func (r *Repository[T, K, P]) UpsertItem(ctx context.Context, key K, change func(item *T, exists bool) error) (T, datastore.Revision[T], error) {
-	return r.modify(ctx, "UpsertItem", key, r.mapping.New, change)
+	return modify(ctx, &r.operations, "UpsertItem", key, r.create, change)
 }
 
-func (r *operations[T, K, P]) modify(ctx context.Context, method string, k K, create func(K) T, change func(*T, bool) error) (T, datastore.Revision[T], error) {
+func modify[T, K, P any](ctx context.Context, r *operations[T, K, P], method string, k K, create func(K) T, change func(*T, bool) error) (T, datastore.Revision[T], error) {
 	var written datastore.Record[T]
 	key, err := r.table.CheckKey(r.key(k))
 	if change == nil {
@@ -56,11 +56,11 @@ func (r *operations[T, K, P]) modify(ctx context.Context, method string, k K, cr
 		if err := change(&record.Item, exists); err != nil {
 			return false, err
 		}
-		op := r.table.PutOp(r.mapping.Item.operand(nil, record.Item), &guard)
+		op := r.table.PutOp(r.encode(record.Item), &guard)
 		if op.Err() == nil && op.Key() != key {
 			return false, r.table.Wrap(method, engine.Invalid("the function changed the item's key"))
 		}
-		if record.Revision, err = r.write(ctx, method, op); err == nil {
+		if record.Revision, err = write[T](ctx, r.table, method, op); err == nil {
 			written = record
 		}
 		return errors.Is(err, datastore.ErrConditionFailed), err

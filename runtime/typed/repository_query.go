@@ -8,15 +8,11 @@ import (
 
 // Scan returns the scan of the whole table.
 func (r *operations[T, K, P]) Scan() datastore.Scan[T] {
-	return box.Seal[datastore.Scan[T]](r.reading(r.table.Scan()))
-}
-
-func (r *operations[T, K, P]) reading(q engine.Query) engine.Reading[datastore.Record[T]] {
-	return engine.Reading[datastore.Record[T]]{Query: q, Decode: r.decode}
+	return box.Seal[datastore.Scan[T]](engine.Reading[datastore.Record[T]]{Query: r.table.Scan(), Decode: r.decode})
 }
 
 func (r *operations[T, K, P]) query(index string, partition KeyPart) datastore.Query[T] {
-	return box.Seal[datastore.Query[T]](r.reading(r.table.Query(index, partition.operand)))
+	return box.Seal[datastore.Query[T]](engine.Reading[datastore.Record[T]]{Query: r.table.Query(index, partition.operand), Decode: r.decode})
 }
 
 // Source is a [Repository] or a [Union] of items T.

@@ -12,34 +12,49 @@ import (
 
 // BatchGet reads any number of keys. It returns the places in keys of those that it did not get to.
 func BatchGet[R any](ctx context.Context, t *Table, keys []Key, decode Decoder[R]) (records []R, left []int, err error) {
+	var lists []*List[R]
+	left, err = t.batchGet(ctx, keys, func() sink {
+		lists = append(lists, &List[R]{Decode: decode})
+		return lists[len(lists)-1]
+	})
+	for _, list := range lists {
+		if records == nil {
+			records = list.Records
+		} else {
+			records = append(records, list.Records...)
+		}
+	}
+	return records, left, err
+}
+
+// batchGet takes a new sink for each chunk, since they are read at once.
+func (t *Table) batchGet(ctx context.Context, keys []Key, newSink func() sink) (left []int, err error) {
 	seen := make(map[driver.Key]bool, len(keys))
 	distinct := make([]driver.Key, 0, len(keys))
 	places := make([]int, 0, len(keys))
 	for i, k := range keys {
 		key, err := t.CheckKey(k)
 		if err != nil {
-			return nil, sequence(len(keys)), unprocessed(len(keys), fmt.Errorf("key %d: %w", i, err))
+			return sequence(len(keys)), unprocessed(len(keys), fmt.Errorf("key %d: %w", i, err))
 		}
 		if !seen[key] {
 			seen[key] = true
 			distinct, places = append(distinct, key), append(places, i)
 		}
 	}
-	found, left, err := getAll(ctx, t, distinct, decode)
-	return found.records, pick(places, left), errors.Join(unprocessed(len(left), err), found.err())
-}
-
-func getAll[R any](ctx context.Context, t *Table, keys []driver.Key, decode Decoder[R]) (results[R], []int, error) {
 	if t.err != nil {
-		return results[R]{}, sequence(len(keys)), t.err
+		return places, unprocessed(len(places), t.err)
 	}
 	store := t.store()
-	chunks := split(len(keys), store.Limits().BatchGet, func(int) int { return 0 })
-	parts := make([]results[R], len(chunks))
-	left, err := runChunks(chunks, store.Limits().Concurrency, func(chunk int) ([]int, error) {
+	chunks := split(len(distinct), store.Limits().BatchGet, func(int) int { return 0 })
+	parts := make([]results, len(chunks))
+	for i := range parts {
+		parts[i].sink = newSink()
+	}
+	left, err = runChunks(chunks, store.Limits().Concurrency, func(chunk int) ([]int, error) {
 		return drain(ctx, chunks[chunk], func(places []int) (left []int, err error) {
-			err = parts[chunk].collect(decode, nil, func(read func(driver.Reader) error) error {
-				left, err = store.BatchGet(ctx, view(keys, places), read)
+			err = parts[chunk].collect(nil, func(read func(driver.Reader) error) error {
+				left, err = store.BatchGet(ctx, view(distinct, places), read)
 				return err
 			})
 			if err != nil {
@@ -48,14 +63,11 @@ func getAll[R any](ctx context.Context, t *Table, keys []driver.Key, decode Deco
 			return left, nil
 		})
 	})
-	if len(parts) == 1 {
-		return parts[0], left, err
-	}
-	var all results[R]
+	errs := []error{unprocessed(len(left), err)}
 	for _, part := range parts {
-		all.records, all.failures = append(all.records, part.records...), append(all.failures, part.failures...)
+		errs = append(errs, part.err())
 	}
-	return all, left, err
+	return pick(places, left), errors.Join(errs...)
 }
 
 // BatchWrite applies n operations without guards: some puts, and then deletes. It returns

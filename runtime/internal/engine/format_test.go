@@ -13,7 +13,7 @@ func TestStoredFormatsDoNotChange(t *testing.T) {
 	filter := Combine(driver.Or, 2, func(i int) Condition {
 		return Compare([]driver.Operator{driver.Contains, driver.IsNull}[i], driver.Path{"a", "b"}, []Operand{text("x"), {}}[i])
 	})
-	q := testTable().Query("", text("p")).within(driver.Ge, []Operand{text("a")}).Filter(filter).Descending()
+	q := testTable().Query("", text("p")).Within(driver.Ge, text("a")).Filter(filter).Descending()
 	if got, want := q.cursor(item("p", "k")), "AQFr9r7iiAoG0UVNJJ_I"; got != want {
 		t.Errorf("the cursor is %s, want %s", got, want)
 	}
@@ -54,7 +54,7 @@ func FuzzForgedCursorStaysInsideItsQuery(f *testing.F) {
 	for _, seed := range []string{"\x01\x01c", "\x01\x01z", "\x01\x00", "\x02\x01c", "\x01\x02c\xff", "\x01\x01c\x01c", "\x01\xff\xff\xff\xff\x0f", ""} {
 		f.Add([]byte(seed))
 	}
-	q := testTable().Query("", text("p")).within(driver.Between, []Operand{text("b"), text("d")})
+	q := testTable().Query("", text("p")).Within(driver.Between, text("b"), text("d"))
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		position, err := q.position(base64.RawURLEncoding.EncodeToString(append(payload, q.checksum(payload)...)))
 		if errors.Is(err, driver.ErrInvalidCursor) {

@@ -24,10 +24,10 @@ type Query struct {
 }
 
 // Scan returns the scan of the table.
-func (t *Table) Scan() Query { return Query{table: t, filter: t.scope()} }
+func (t *Table) Scan() *Query { return &Query{table: t, filter: t.scope()} }
 
 // Query returns the query of one partition: of the named index, or of the table for "".
-func (t *Table) Query(index string, partition Operand) Query {
+func (t *Table) Query(index string, partition Operand) *Query {
 	q := t.Scan()
 	if i := slices.IndexFunc(t.Schema.Indexes, func(i driver.Index) bool { return i.Name == index }); i >= 0 {
 		q.index = &t.Schema.Indexes[i]
@@ -55,14 +55,24 @@ func (q *Query) keyFields() []driver.KeyField {
 	return fields
 }
 
+// clone lets a zero-value query be built on, which running it reports.
+func (q *Query) clone() *Query {
+	if q == nil {
+		return new(Query)
+	}
+	return new(*q)
+}
+
 // Filter adds a condition.
-func (q Query) Filter(c Condition) Query {
+func (q *Query) Filter(c Condition) *Query {
+	q = q.clone()
 	q.filter = q.filter.and(c)
 	return q
 }
 
 // Project adds fields to the projection.
-func (q Query) Project(paths []driver.Path) Query {
+func (q *Query) Project(paths []driver.Path) *Query {
+	q = q.clone()
 	for _, path := range paths {
 		q.err = cmp.Or(q.err, checkPath(path))
 	}
@@ -71,13 +81,15 @@ func (q Query) Project(paths []driver.Path) Query {
 }
 
 // Descending reverses the order.
-func (q Query) Descending() Query {
+func (q *Query) Descending() *Query {
+	q = q.clone()
 	q.descending = true
 	return q
 }
 
 // PageSize sets the most records in a page.
-func (q Query) PageSize(n int) Query {
+func (q *Query) PageSize(n int) *Query {
+	q = q.clone()
 	if q.pageSize = n; n < 0 {
 		q.err = cmp.Or(q.err, Invalid("the page size is negative"))
 	}
@@ -86,7 +98,7 @@ func (q Query) PageSize(n int) Query {
 
 // plan returns the request for a page, and what the decoder is to keep of each item.
 func (q *Query) plan(cursor string) (*driver.Query, Projection, error) {
-	if q.table == nil {
+	if q == nil || q.table == nil {
 		return nil, nil, Invalid("a zero-value query")
 	}
 	if err := cmp.Or(q.table.err, q.err, q.filter.check()); err != nil {
@@ -117,7 +129,7 @@ func (q *Query) plan(cursor string) (*driver.Query, Projection, error) {
 }
 
 func (q *Query) wrap(method string, err error) error {
-	if q.table == nil {
+	if q == nil || q.table == nil {
 		return err
 	}
 	return q.table.Wrap(method, err)

@@ -14,21 +14,10 @@ type Ranged[R, S any] struct {
 	Encode  func(S) Operand
 }
 
-// Within returns the reading of one range.
-func (r Ranged[R, S]) Within(op driver.Operator, bounds ...S) Reading[R] {
-	if r.Encode == nil {
-		return r.Reading // It is zero, which running it reports.
-	}
-	var operands [2]Operand
-	for i, bound := range bounds {
-		operands[i] = r.Encode(bound)
-	}
-	return r.Reading.With(r.Reading.Query.within(op, operands[:]))
-}
-
-// within restricts the sort field. An application's bounds may be empty or too long to be
+// Within restricts the sort field. An application's bounds may be empty or too long to be
 // keys, which stores refuse, so it finds the range of legal bounds that selects the same keys.
-func (q Query) within(op driver.Operator, operands []Operand) Query {
+func (q *Query) Within(op driver.Operator, operands ...Operand) *Query {
+	q = q.clone()
 	c := Compare(op, driver.Path{q.keys().Sort.Name}, operands...)
 	q.err = cmp.Or(q.err, c.err)
 	rest := always
@@ -38,7 +27,8 @@ func (q Query) within(op driver.Operator, operands []Operand) Query {
 	if c.never {
 		rest = never
 	}
-	return q.Filter(rest)
+	q.filter = q.filter.and(rest)
+	return q
 }
 
 // legalRange returns a range, and a filter for what no range can say.

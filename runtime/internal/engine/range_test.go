@@ -41,7 +41,7 @@ func TestLegalBoundsSelectTheSameKeys(t *testing.T) {
 		if asked.Op == driver.Between {
 			asked.High = driver.StringValue(draw())
 		}
-		q := testTable().Query("", text("p")).within(asked.Op, []Operand{{Value: asked.Value}, {Value: asked.High}})
+		q := testTable().Query("", text("p")).Within(asked.Op, Operand{Value: asked.Value}, Operand{Value: asked.High})
 		for _, bound := range []driver.Value{q.keyRange.Value, q.keyRange.High} {
 			if bound == driver.StringValue("") || len(bound.Text()) > limit.KeySize || !utf8.ValidString(bound.Text()) {
 				t.Fatalf("the bound %q is no legal key", bound.Text())

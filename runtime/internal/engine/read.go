@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
@@ -17,20 +18,50 @@ func Get[R any](ctx context.Context, t *Table, key driver.Key, decode Decoder[R]
 		record R
 		err    error
 	}
-	read := func(r driver.Reader) error {
+	err := t.get(ctx, key, func(r driver.Reader) error {
 		got.record, got.err = decode(r, nil)
 		return r.Err()
-	}
-	if err := t.call(ctx, func(s driver.Table) error { return s.Get(ctx, key, read) }); err != nil {
+	})
+	if err != nil {
 		var none R
 		return none, err
 	}
 	return got.record, got.err
 }
 
-// results gathers the records of a read of several items, beside the errors of those that did not decode.
-type results[R any] struct {
-	records  []R
+func (t *Table) get(ctx context.Context, key driver.Key, read func(driver.Reader) error) error {
+	return t.call(ctx, func(s driver.Table) error { return s.Get(ctx, key, read) })
+}
+
+// List gathers the records of a read of several items.
+//
+// The compiler builds generic code again for each datastore, in each package that names
+// the generated client. So the reads themselves are not generic, and see a List as a sink.
+type List[R any] struct {
+	Decode  Decoder[R]
+	Records []R
+}
+
+type sink interface {
+	add(driver.Reader, Projection) error
+	// resize keeps the first n records, and makes room for more.
+	resize(n, room int)
+}
+
+func (l *List[R]) add(r driver.Reader, only Projection) error {
+	record, err := l.Decode(r, only)
+	if err == nil {
+		l.Records = append(l.Records, record)
+	}
+	return err
+}
+
+func (l *List[R]) resize(n, room int) { l.Records = slices.Grow(l.Records[:n], room) }
+
+// results counts the records in a sink, and keeps the errors of the items that did not decode.
+type results struct {
+	sink     sink
+	count    int
 	failures []failure
 }
 
@@ -40,25 +71,25 @@ type failure struct {
 }
 
 // collect makes one request, and keeps what it read only if it succeeds.
-func (rs *results[R]) collect(decode Decoder[R], only Projection, request func(read func(driver.Reader) error) error) error {
+func (rs *results) collect(only Projection, request func(read func(driver.Reader) error) error) error {
 	before := *rs
 	err := request(func(r driver.Reader) error {
-		record, err := decode(r, only)
-		if err == nil {
-			rs.records = append(rs.records, record)
+		if err := rs.sink.add(r, only); err == nil {
+			rs.count++
 		} else if _, ok := errors.AsType[Undecodable](err); ok {
-			rs.failures = append(rs.failures, failure{len(rs.records), err})
+			rs.failures = append(rs.failures, failure{rs.count, err})
 		}
 		return r.Err()
 	})
 	if err != nil {
 		*rs = before
+		rs.sink.resize(rs.count, 0)
 	}
 	return err
 }
 
 // err joins the errors of the items that did not decode.
-func (rs *results[R]) err() error {
+func (rs *results) err() error {
 	var errs []error
 	for _, f := range rs.failures {
 		errs = append(errs, f.err)

@@ -67,13 +67,13 @@ func landed(w *driver.Write, stored driver.Item) bool {
 
 // readBack returns the items that the writes' keys hold now.
 func (t *Table) readBack(ctx context.Context, writes []driver.Write) (map[driver.Key]driver.Item, error) {
-	keys := make([]driver.Key, len(writes))
-	for i := range writes {
-		keys[i] = writes[i].Key
+	keys := make([]Key, len(writes))
+	for i, w := range writes {
+		keys[i] = Key{Operand{Value: w.Key.Partition}, Operand{Value: w.Key.Sort}}
 	}
-	found, _, err := getAll(ctx, t, keys, func(r driver.Reader, _ Projection) (driver.Item, error) { return driver.ReadItem(r) })
-	stored := make(map[driver.Key]driver.Item, len(found.records))
-	for _, item := range found.records {
+	found, _, err := BatchGet(ctx, t, keys, func(r driver.Reader, _ Projection) (driver.Item, error) { return driver.ReadItem(r) })
+	stored := make(map[driver.Key]driver.Item, len(found))
+	for _, item := range found {
 		key, _ := t.Schema.Of(item.Fields)
 		stored[key] = item
 	}
