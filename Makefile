@@ -27,7 +27,7 @@ test: servers
 servers:
 	go run ./internal/testserver/withstore
 
-lint: $(LINT)
+lint: $(LINT) bin/go.mod
 	go build -tags stores ./...
 	go vet -tags stores ./...
 	$(LINT) run --build-tags stores ./...
@@ -58,7 +58,7 @@ compare = $(PEERS) tool benchstat -filter '-.unit:B/op' -table .name -row .fulln
 ROUNDS ?= 20
 
 # Many short rounds spread the machine's noise over all sides alike.
-bench-codecs: | bin
+bench-codecs: bin/go.mod
 	$(PEERS) test -c -o $(CURDIR)/bin/
 	go test -c -o bin/ ./runtime/typed ./runtime/firestore ./runtime/cosmos
 	for round in $$(seq $(ROUNDS)); do for suite in peers typed firestore cosmos; do \
@@ -66,22 +66,24 @@ bench-codecs: | bin
 	done; done >bin/$@.txt
 	$(call compare,/by)
 
-bench-postgres: | bin
+bench-postgres: bin/go.mod
 	go $(BENCH) -bench . -benchtime 1s -count 6 ./runtime/postgres >bin/$@.txt
 	$(call compare,/clients)
 
-bench-memory: | bin
+bench-memory: bin/go.mod
 	$(PEERS) $(BENCH) -bench Memory -benchtime 0.3s -count 6 >bin/$@.txt
 	$(call compare,/by)
 
-bench-items: | bin
+bench-items: bin/go.mod
 	$(PEERS) $(BENCH) -bench PostgresItems -benchtime 0.5s -count 6 >bin/$@.txt
 	$(call compare,/size)
 
-bench-gen: | bin
+bench-gen: bin/go.mod
 	$(PEERS) $(BENCH) -bench Gen -count 6 >bin/$@.txt
 	$(PEERS) $(BENCH) -bench Compile -benchtime 1x >>bin/$@.txt
 	$(call compare,/size)
 
-bin:
-	mkdir bin
+# As a module of its own, it stays out of the zip that the tests make of this one.
+bin/go.mod:
+	mkdir -p bin
+	echo 'module bin' >$@
