@@ -124,6 +124,18 @@ var conditionCases = []testCase{
 			{"zero", f.Scores.Contains(0), "numbers"},
 		})
 	}},
+	{"C1/EmptyTextAndFalseAreValues", func(e *env) {
+		e.wantConditions(map[string]string{
+			"empty": `{"text": "", "flag": false, "words": [""], "switches": [false]}`,
+			"full":  `{"text": "a", "flag": true, "words": ["a"], "switches": [true]}`,
+			"none":  `{}`,
+		}, []conditionRow{
+			{"In", f.Text.In("", "b"), "empty"},
+			{"In of booleans", f.Flag.In(false, true), "empty full"},
+			{"string element", f.Words.Contains(""), "empty"},
+			{"boolean element", f.Switches.Contains(false), "empty"},
+		})
+	}},
 	{"C1/NullExists", func(e *env) {
 		e.wantConditions(oneOfEachKind(`{"text": %s}`, `""`, `"null"`), []conditionRow{
 			{"Exists", f.Text.Exists(), "not absent"},

@@ -35,7 +35,8 @@ var differentialCases = []testCase{
 		steps := rapid.Custom(func(t *rapid.T) drawn[step] { return drawer{p, t}.step(e.h) })
 		fill := rapid.Custom(func(t *rapid.T) drawn[step] { return drawer{p, t}.fill() })
 		// Each step has its own seed, so a sequence can be run again alone, with go test -run.
-		for first, failures := 0, 0; first < operations && failures < 3; first += sequenceLength {
+		first := 0
+		for failures := 0; first < operations && failures < 3; first += sequenceLength {
 			sequence := []drawn[step]{fill.Example(first)}
 			for seed := first + 1; seed < min(first+sequenceLength, operations); seed++ {
 				sequence = append(sequence, steps.Example(seed))
@@ -44,7 +45,7 @@ var differentialCases = []testCase{
 				failures++
 			}
 		}
-		e.Logf("%d operations compared", operations)
+		e.Logf("%d operations compared", min(first, operations))
 	}},
 }
 

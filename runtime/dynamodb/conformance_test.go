@@ -27,7 +27,7 @@ const ownStoreVariable = "DSGEN_DYNAMODB_URL"
 var (
 	motoDefects = map[string]string{
 		"V3/ReservedWordsAreProjected":           "moto takes [1] in a projected attribute's name for a list index",
-		"C1/BooleanElementIsNotANumber":          "moto finds 1 in a list of booleans; see TestElementsKeepTheirType",
+		"C1/BooleanElementIsNotANumber":          "moto finds 1 in a list of booleans",
 		"W7/GrowthPastTheItemSize":               "moto checks an updated item's size only for top-level attributes",
 		"Limits/ItemOfExactly400KB":              "moto's limit is 405,000 bytes",
 		"Provision/NewIndexLeavesOutAnotherType": "moto fails on sorting an index with a key of another type; see TestANewIndexAdmitsOnlyTheDeclaredType",
@@ -35,8 +35,6 @@ var (
 	dynaliteDefects = map[string]string{
 		"V2/RangesBeyondTheBasicPlane":           "dynalite orders text by UTF-16 in expressions",
 		"C2/TextBeyondTheBasicPlane":             "dynalite orders text by UTF-16 in expressions",
-		"C1/Arrays":                              "dynalite finds no boolean in a list",
-		"C1/BooleanElementIsNotANumber":          "dynalite finds no boolean in a list; see TestElementsKeepTheirType",
 		"Provision/NewIndexHoldsOlderItems":      "dynalite cannot add an index to a table",
 		"Provision/NewIndexLeavesOutAnotherType": "dynalite cannot add an index to a table; see TestANewIndexAdmitsOnlyTheDeclaredType",
 	}
