@@ -80,7 +80,7 @@ bench-items: bin/go.mod
 
 bench-gen: bin/go.mod
 	$(PEERS) $(BENCH) -bench Gen -count 6 >bin/$@.txt
-	$(PEERS) $(BENCH) -bench Compile -benchtime 1x >>bin/$@.txt
+	GOMEMLIMIT=12GiB $(PEERS) $(BENCH) -bench Compile -benchtime 1x >>bin/$@.txt
 	$(call compare,/size)
 
 # As a module of its own, it stays out of the zip that the tests make of this one.
