@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -46,19 +47,19 @@ const description = `{"Table":{"TableName":"orders","KeySchema":[{"AttributeName
 
 func newCanned(tb testing.TB, reply string) *canned {
 	c := &canned{}
-	respond := func(body string) func() *http.Response {
+	respond := func(body string) smithyhttp.ClientDoFunc {
 		header := http.Header{"X-Amz-Crc32": {fmt.Sprint(crc32.ChecksumIEEE([]byte(body)))}}
-		return func() *http.Response {
-			return &http.Response{StatusCode: http.StatusOK, Header: header, Body: io.NopCloser(strings.NewReader(body))}
+		return func(r *http.Request) (*http.Response, error) {
+			return &http.Response{StatusCode: http.StatusOK, Header: header, Body: io.NopCloser(strings.NewReader(body))}, c.receive(r.Body)
 		}
 	}
 	describe, answer := respond(description), respond(reply)
 	c.client = ddbserver.Client("127.0.0.1:0", func(o *sdk.Options) {
 		o.HTTPClient = smithyhttp.ClientDoFunc(func(r *http.Request) (*http.Response, error) {
 			if strings.HasSuffix(r.Header.Get("X-Amz-Target"), "DescribeTable") {
-				return describe(), nil
+				return describe(r)
 			}
-			return answer(), c.receive(r.Body)
+			return answer(r)
 		})
 	})
 	var err error
@@ -200,7 +201,7 @@ func collect(tb testing.TB, q *docstore.Query) (all []order) {
 	for {
 		var o order
 		err := it.Next(tb.Context(), &o)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return all
 		}
 		must(tb, err)
