@@ -205,7 +205,10 @@ func TestOpenTakesBothSchemesAndOwnsItsPool(t *testing.T) {
 
 func TestFailedOpenHoldsNoPassword(t *testing.T) {
 	_, address, _ := strings.Cut(serverURL(t), "@")
+	hostAndPort, _, _ := strings.Cut(address, "/")
 	for _, url := range []string{
+		// A user and a password that starts with digits and a slash read as a host, a port and a database.
+		"postgres://" + hostAndPort + "/s3cret?x=y@" + hostAndPort,
 		"postgres://postgres:s3cret@" + address,
 		"postgres://postgres:s3cret%zz@" + address,
 		"postgres://postgres:s3cret@" + address + "&pool_max_conns=many",

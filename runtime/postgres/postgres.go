@@ -9,7 +9,9 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -46,6 +48,8 @@ func InTx(tx pgx.Tx) datastore.Driver {
 var errBadURL = fmt.Errorf("%w: the PostgreSQL URL is malformed, or names a setting or a file that cannot be used "+
 	"(characters such as @, / and %% in a password must be percent-encoded)", driver.ErrInvalidArgument)
 
+var errCauseWithheld = errors.New("cannot connect, and the cause could quote a password: percent-encode the @ in the URL's query to see it")
+
 func open(ctx context.Context, url string) (datastore.Driver, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil || splitsPassword(url) {
@@ -57,6 +61,9 @@ func open(ctx context.Context, url string) (datastore.Driver, error) {
 	}
 	if err := pool.Ping(ctx); err != nil {
 		pool.Close()
+		if mayHidePassword(url) {
+			err = cmp.Or(ctx.Err(), errCauseWithheld)
+		}
 		return nil, fmt.Errorf("open PostgreSQL: %w", err)
 	}
 	return store{&pooled{pool: pool, owned: true}}, nil
@@ -72,6 +79,14 @@ func splitsPassword(url string) bool {
 	credentials, host, found := strings.Cut(authority, "@")
 	hostName, _, _ := strings.Cut(host, "?")
 	return strings.Contains(host, "@") || strings.Contains(path, "@") || found && strings.Contains(credentials+hostName, "password=")
+}
+
+// mayHidePassword reports whether the URL has an @ after its host. user:12/ab?c=d@host may
+// be meant as credentials, yet it is as well formed as host:5432/db?user=me@corp.
+func mayHidePassword(url string) bool {
+	_, rest, _ := strings.Cut(url, "://")
+	_, afterHost, _ := strings.Cut(rest, "/")
+	return strings.Contains(afterHost, "@")
 }
 
 type store struct{ session session }
