@@ -92,7 +92,7 @@ func (t *Table) checkAtomic(partition Operand, ops []Op, maxOps int) ([]driver.W
 		}
 		writes[i] = op.write
 		writes[i].Stamp = newStamp()
-		total += size(&writes[i])
+		total += op.size
 	}
 	if total > limit.AtomicSize {
 		return nil, Invalid("the operations are over 2 MB together")

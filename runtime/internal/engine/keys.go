@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
@@ -61,19 +62,20 @@ func (t *Table) checkIndexes(key driver.Key, valueOf func(name string) driver.Va
 }
 
 // withoutIndexedNulls drops each null in an index field, which DynamoDB would refuse.
-func (t *Table) withoutIndexedNulls(item driver.Value) driver.Value {
+func (t *Table) withoutIndexedNulls(item Operand) Operand {
 	if len(t.Schema.Indexes) == 0 {
 		return item
 	}
-	for name, v := range item.All() {
+	for name, v := range item.Value.All() {
 		if t.isIndexedNull(name, v) {
 			var b driver.Builder
-			for name, v := range item.All() {
+			for name, v := range item.Value.All() {
 				if !t.isIndexedNull(name, v) {
 					b.Add(name, v)
 				}
 			}
-			return b.Finish(driver.Object)
+			fields := b.Finish(driver.Object)
+			return Operand{Value: fields, Size: eval.ItemSize(fields)}
 		}
 	}
 	return item

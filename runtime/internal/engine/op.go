@@ -30,7 +30,7 @@ type Op struct {
 	write driver.Write
 	// guarded says that the application gave a precondition, and conditional that one was If.
 	guarded, conditional bool
-	// size is the most that a put or a delete sends, by DynamoDB's measure.
+	// size is what the write sends, by DynamoDB's measure.
 	size int
 	err  error
 }
@@ -47,17 +47,18 @@ func (op *Op) Err() error {
 }
 
 // PutOp returns the put of an encoded item.
-func (t *Table) PutOp(item Operand, g *Guard) (op Op) {
+func (t *Table) PutOp(item Operand, g *Guard) Op {
 	if item.Err != nil {
 		return Op{err: item.Err}
 	}
-	fields := t.withoutIndexedNulls(item.Value)
+	item = t.withoutIndexedNulls(item)
+	fields := item.Value
 	key, _ := t.Schema.Of(fields)
 	_, err := t.CheckKey(Key{Operand{Value: key.Partition}, Operand{Value: key.Sort}})
 	if err == nil {
 		err = t.checkIndexes(key, fields.Field)
 	}
-	op = Op{write: driver.Write{Kind: driver.PutItem, Key: key, Item: fields}, size: item.Size, err: err}
+	op := Op{write: driver.Write{Kind: driver.PutItem, Key: key, Item: fields}, size: item.Size, err: err}
 	op.guard(t, g)
 	return op
 }
@@ -65,7 +66,7 @@ func (t *Table) PutOp(item Operand, g *Guard) (op Op) {
 // DeleteOp returns the delete of a key.
 func (t *Table) DeleteOp(k Key, g *Guard) Op {
 	key, err := t.CheckKey(k)
-	op := Op{write: driver.Write{Kind: driver.DeleteItem, Key: key}, size: key.Partition.Size() + key.Sort.Size(), err: err}
+	op := Op{write: driver.Write{Kind: driver.DeleteItem, Key: key}, size: sizeOf(key, nil), err: err}
 	op.guard(t, g)
 	return op
 }
@@ -77,7 +78,7 @@ func (t *Table) UpdateOp(k Key, updates []Update, g *Guard) Op {
 	}
 	key, keyErr := t.CheckKey(k)
 	checked, err := checkUpdates(updates)
-	op := Op{write: driver.Write{Kind: driver.UpdateItem, Key: key, Updates: checked}, err: cmp.Or(keyErr, err)}
+	op := Op{write: driver.Write{Kind: driver.UpdateItem, Key: key, Updates: checked}, size: sizeOf(key, checked), err: cmp.Or(keyErr, err)}
 	op.guard(t, g)
 	op.write.Guard.Exists = true
 	if op.err == nil {
@@ -135,13 +136,10 @@ func (op *Op) explain(err error) error {
 	return err
 }
 
-// size returns what a write sends, by DynamoDB's measure.
-func size(w *driver.Write) int {
-	if w.Kind == driver.PutItem {
-		return eval.ItemSize(w.Item)
-	}
-	n := w.Key.Partition.Size() + w.Key.Sort.Size()
-	for _, u := range w.Updates {
+// sizeOf returns the size of a delete or an update.
+func sizeOf(key driver.Key, updates []driver.Update) int {
+	n := key.Partition.Size() + key.Sort.Size()
+	for _, u := range updates {
 		n += u.Value.Size()
 	}
 	return n
