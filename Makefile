@@ -44,7 +44,7 @@ $(LINT):
 # Rewrites all generated code, the golden cases included.
 generate:
 	go generate ./...
-	go test ./internal/golden -run 'TestGolden$$' -update
+	go test ./internal/e2e/golden -run 'TestGolden$$' -update
 
 # Compares 100,000 random operations on each store with the memory driver's results.
 differential: servers

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/celerity-dsgen/dsgen/internal/bplang"
+	"github.com/celerity-dsgen/dsgen/blueprint/internal/bplang"
+	"github.com/celerity-dsgen/dsgen/blueprint/internal/tree"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
 	"github.com/celerity-dsgen/dsgen/internal/textfile"
-	"github.com/celerity-dsgen/dsgen/internal/tree"
 )
 
 type parser func(file, text string, problems *diag.List) *tree.Node

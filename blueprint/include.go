@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/celerity-dsgen/dsgen/blueprint/internal/tree"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/tree"
 )
 
 // localSources are the values of an include's sourceType that mean this file system.

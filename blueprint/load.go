@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"reflect"
 
+	"github.com/celerity-dsgen/dsgen/blueprint/internal/tree"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/tree"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
 

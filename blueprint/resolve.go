@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/celerity-dsgen/dsgen/internal/bplang"
+	"github.com/celerity-dsgen/dsgen/blueprint/internal/bplang"
+	"github.com/celerity-dsgen/dsgen/blueprint/internal/tree"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/tree"
 )
 
 func invalid(pos diag.Pos) *tree.Node { return &tree.Node{Kind: tree.Invalid, Pos: pos} }

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/celerity-dsgen/dsgen/internal/declaration"
+	"github.com/celerity-dsgen/dsgen/blueprint/internal/declaration"
+	"github.com/celerity-dsgen/dsgen/blueprint/internal/tree"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/tree"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
 

@@ -5,8 +5,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/celerity-dsgen/dsgen/blueprint/internal/tree"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/tree"
 )
 
 // scope is one use of a blueprint file, with the variables that it was given.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/celerity-dsgen/dsgen/blueprint/internal/tree"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/tree"
 )
 
 // spellings are the types that are not text, and how each is written.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/celerity-dsgen/dsgen/internal/changes"
+	"github.com/celerity-dsgen/dsgen/internal/cli/changes"
+	"github.com/celerity-dsgen/dsgen/internal/cli/render"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/render"
 )
 
 func diffCommand() *cobra.Command {

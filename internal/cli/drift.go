@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/celerity-dsgen/dsgen/internal/cli/drift"
+	"github.com/celerity-dsgen/dsgen/internal/cli/render"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/drift"
-	"github.com/celerity-dsgen/dsgen/internal/render"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
 

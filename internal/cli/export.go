@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/celerity-dsgen/dsgen/internal/cli/export"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/export"
 )
 
 func exportCommand() *cobra.Command {

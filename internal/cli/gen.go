@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/celerity-dsgen/dsgen/generator"
+	"github.com/celerity-dsgen/dsgen/internal/cli/outdir"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/outdir"
 )
 
 func genCommand() *cobra.Command {

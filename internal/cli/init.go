@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/celerity-dsgen/dsgen/generator"
+	"github.com/celerity-dsgen/dsgen/internal/cli/outdir"
+	"github.com/celerity-dsgen/dsgen/internal/cli/render"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/outdir"
-	"github.com/celerity-dsgen/dsgen/internal/render"
 )
 
 const (

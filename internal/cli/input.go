@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/celerity-dsgen/dsgen/blueprint"
+	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/model"
 	"github.com/celerity-dsgen/dsgen/internal/textfile"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
@@ -58,15 +58,15 @@ func (in *input) load(args []string) (loaded, error) {
 }
 
 // checked returns a blueprint in which neither the reader nor the generator finds an error.
-func (in *input) checked(cmd *cobra.Command, args []string) (model.Blueprint, error) {
+func (in *input) checked(cmd *cobra.Command, args []string) (checked.Blueprint, error) {
 	source, err := in.load(args)
 	if err == nil {
 		_, err = generate(cmd, source, defaultPackage)
 	}
 	if err != nil {
-		return model.Blueprint{}, err
+		return checked.Blueprint{}, err
 	}
-	return model.New(source.datastores), nil
+	return checked.New(source.datastores), nil
 }
 
 // report prints the diagnostics, and fails if any is an error.

@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
+	"github.com/celerity-dsgen/dsgen/internal/cli/render"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/model"
-	"github.com/celerity-dsgen/dsgen/internal/render"
 )
 
 func provisionCommand(p process) *cobra.Command {
@@ -49,7 +49,7 @@ func verifyCommand(p process) *cobra.Command {
 				differences := []difference{}
 				for _, ds := range open.Datastores {
 					// The driver is asked itself, to keep a difference apart from a failure to look.
-					messages, err := open.driver.Table(model.Table(ds)).Verify(cmd.Context())
+					messages, err := open.driver.Table(checked.Table(ds)).Verify(cmd.Context())
 					if err != nil {
 						return err
 					}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/celerity-dsgen/dsgen/internal/live"
+	"github.com/celerity-dsgen/dsgen/internal/cli/untypedstore"
 )
 
 const keysHelp = "Items are printed as they are stored, one JSON object a line. Put -- before a key that starts with a minus sign."
@@ -40,7 +40,7 @@ var rangeFlags = []struct{ name, meaning string }{
 
 func queryCommand(p process) *cobra.Command {
 	s := storeFlags{process: p}
-	var q live.Query
+	var q untypedstore.Query
 	var limit uint
 	cmd := &cobra.Command{
 		Use:     "query DATASTORE PARTITION --store URL",
@@ -71,7 +71,7 @@ func queryCommand(p process) *cobra.Command {
 	return cmd
 }
 
-func readRange(cmd *cobra.Command, q *live.Query) error {
+func readRange(cmd *cobra.Command, q *untypedstore.Query) error {
 	for _, flag := range rangeFlags {
 		switch given := cmd.Flags().Lookup(flag.name); {
 		case !given.Changed:
@@ -118,7 +118,7 @@ func pageSize(limit uint) int {
 	return int(limit)
 }
 
-func printItems(cmd *cobra.Command, records live.Records, limit uint) (err error) {
+func printItems(cmd *cobra.Command, records untypedstore.Records, limit uint) (err error) {
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	defer func() { err = errors.Join(err, out.Flush()) }()
 	var printed uint
@@ -133,8 +133,8 @@ func printItems(cmd *cobra.Command, records live.Records, limit uint) (err error
 	return nil
 }
 
-func printItem(w io.Writer, item live.Item) error {
+func printItem(w io.Writer, item untypedstore.Item) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(live.Printable(item))
+	return encoder.Encode(untypedstore.Printable(item))
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/celerity-dsgen/dsgen/internal/live"
-	"github.com/celerity-dsgen/dsgen/internal/model"
+	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
+	"github.com/celerity-dsgen/dsgen/internal/cli/untypedstore"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	_ "github.com/celerity-dsgen/dsgen/runtime/memory" // The one driver that costs nothing to link.
 	"github.com/celerity-dsgen/dsgen/schema"
@@ -40,11 +40,13 @@ func (s *storeFlags) register(cmd *cobra.Command, args cobra.PositionalArgs) {
 
 // session is a blueprint on an open store.
 type session struct {
-	model.Blueprint
+	checked.Blueprint
 	driver datastore.Driver
 }
 
-func (s session) table(ds *schema.Datastore) *live.Table { return live.Open(s.driver, ds) }
+func (s session) table(ds *schema.Datastore) *untypedstore.Table {
+	return untypedstore.Open(s.driver, ds)
+}
 
 // run opens the store for the named datastores, or for all. If this program lacks the
 // store's driver, the one that has it runs the whole command instead.
@@ -80,7 +82,7 @@ func (s *storeFlags) run(cmd *cobra.Command, fileArgs, resources []string, work 
 		return err
 	}
 	err = work(session{b, driver})
-	if _, isUsage := errors.AsType[live.UsageError](err); isUsage {
+	if _, isUsage := errors.AsType[untypedstore.UsageError](err); isUsage {
 		err = usageError{err}
 	}
 	if closeErr := driver.Close(); err == nil && closeErr != nil {

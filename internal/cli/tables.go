@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/model"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
 
@@ -23,7 +23,7 @@ func (n *tableNames) register(cmd *cobra.Command) {
 }
 
 // apply renames the blueprint's tables.
-func (n *tableNames) apply(b model.Blueprint) error {
+func (n *tableNames) apply(b checked.Blueprint) error {
 	for _, ds := range b.Datastores {
 		if ds.Table != "" {
 			ds.Table = n.prefix + ds.Table
@@ -44,7 +44,7 @@ func (n *tableNames) apply(b model.Blueprint) error {
 }
 
 // choose returns the datastores with the given resource names, or all of them for none.
-func choose(b model.Blueprint, resources []string) (chosen []*schema.Datastore, err error) {
+func choose(b checked.Blueprint, resources []string) (chosen []*schema.Datastore, err error) {
 	if len(resources) == 0 {
 		return b.Datastores, nil
 	}

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/celerity-dsgen/dsgen/generator"
+	"github.com/celerity-dsgen/dsgen/internal/cli/render"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
-	"github.com/celerity-dsgen/dsgen/internal/render"
 )
 
 func validateCommand() *cobra.Command {
