@@ -5,7 +5,7 @@ import (
 
 	pb "cloud.google.com/go/firestore/apiv1/firestorepb"
 
-	"github.com/celerity-dsgen/dsgen/internal/firestoreindex"
+	"github.com/celerity-dsgen/dsgen/internal/storage/firestoreindex"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/firestore/internal/document"
 )

@@ -19,7 +19,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/celerity-dsgen/dsgen/internal/firestoreindex"
+	"github.com/celerity-dsgen/dsgen/internal/storage/firestoreindex"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 

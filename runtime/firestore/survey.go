@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
-	"github.com/celerity-dsgen/dsgen/internal/firestoreindex"
+	"github.com/celerity-dsgen/dsgen/internal/storage/firestoreindex"
 )
 
 // surveyor compares one table's definitions with the database.

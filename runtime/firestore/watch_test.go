@@ -16,7 +16,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
 
-	"github.com/celerity-dsgen/dsgen/internal/firestoreindex"
+	"github.com/celerity-dsgen/dsgen/internal/storage/firestoreindex"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/fsserver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/firestore"

@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/celerity-dsgen/dsgen/internal/pgddl"
+	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/celerity-dsgen/dsgen/internal/pgddl"
+	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 

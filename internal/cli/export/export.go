@@ -7,8 +7,8 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
 	"github.com/celerity-dsgen/dsgen/internal/cli/render"
-	"github.com/celerity-dsgen/dsgen/internal/firestoreindex"
-	"github.com/celerity-dsgen/dsgen/internal/pgddl"
+	"github.com/celerity-dsgen/dsgen/internal/storage/firestoreindex"
+	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
 )
 
 // Formats holds the writer of each format.
