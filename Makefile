@@ -5,13 +5,15 @@ LINT_HOME := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/celerity-dsgen/golangci-lint
 LINT := $(LINT_HOME)/bin/golangci-lint
 # The benchmarks' peers are a module of their own, which users never download.
 PEERS := go -C runtime/internal/peers
+# So is the gate, which holds today's code to what was released.
+GATE := go -C internal/e2e/released
 
 export STORE
 # A cache that is shared would report another checkout's paths, which no exclusion matches.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test servers lint generate differential bench bench-codecs bench-postgres bench-memory bench-items bench-gen
+.PHONY: demo test gate freeze servers lint generate differential bench bench-codecs bench-postgres bench-memory bench-items bench-gen
 
 # Generates the example's package, and plays one customer's visit.
 demo:
@@ -22,6 +24,17 @@ demo:
 test: servers
 	go test -race -timeout 14m ./...
 	go test -run Allocat ./runtime/typed ./runtime/dynamodb ./runtime/postgres ./runtime/firestore
+	$(MAKE) gate
+
+# Checks that programs written against a release still work, and that what it stored still opens.
+gate:
+	$(GATE) test -count=1 ./...
+
+# Adds a release to the gate, as in `make freeze RELEASE=v1.2.0`.
+freeze:
+	$(if $(RELEASE),,$(error name a tag or a commit, as in RELEASE=v1.2.0))
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && git archive -o "$$dir/release.tar" '$(RELEASE)' && \
+		tar -xf "$$dir/release.tar" -C "$$dir" && $(GATE) run ./freeze "$$dir"
 
 # Installs the test servers that are missing, and names those that cannot be set up.
 servers:
@@ -33,6 +46,8 @@ lint: $(LINT) bin/go.mod
 	$(LINT) run --build-tags stores ./...
 	$(PEERS) vet ./...
 	cd runtime/internal/peers && $(LINT) run ./...
+	$(GATE) vet ./...
+	cd internal/e2e/released && $(LINT) run ./...
 
 $(LINT):
 	if command -v micromamba >/dev/null; then \

@@ -20,15 +20,19 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/metric"
-	semconv "go.opentelemetry.io/otel/semconv/v1.45.0"
-	"go.opentelemetry.io/otel/semconv/v1.45.0/dbconv"
+	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
+	"go.opentelemetry.io/otel/semconv/v1.41.0/dbconv"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
-const scope = "github.com/celerity-dsgen/dsgen/runtime/telemetry"
+const (
+	scope = "github.com/celerity-dsgen/dsgen/runtime/telemetry"
+	// The conventions for databases are stable, so an older package has the same names, and needs no recent OpenTelemetry.
+	schemaURL = "https://opentelemetry.io/schemas/1.45.0"
+)
 
 // Options are the settings of [Wrap].
 type Options struct {
@@ -48,7 +52,7 @@ func Wrap(d datastore.Driver, options Options) datastore.Driver {
 	if options.MeterProvider == nil {
 		options.MeterProvider = otel.GetMeterProvider()
 	}
-	duration, err := dbconv.NewClientOperationDuration(options.MeterProvider.Meter(scope, metric.WithSchemaURL(semconv.SchemaURL)),
+	duration, err := dbconv.NewClientOperationDuration(options.MeterProvider.Meter(scope, metric.WithSchemaURL(schemaURL)),
 		metric.WithExplicitBucketBoundaries(0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1, 5, 10))
 	if err != nil {
 		otel.Handle(err) // The histogram then records nothing.
@@ -56,7 +60,7 @@ func Wrap(d datastore.Driver, options Options) datastore.Driver {
 	return &recorder{
 		Driver:   d,
 		system:   semconv.DBSystemNameKey.String(cmp.Or(options.System, "other")),
-		tracer:   options.TracerProvider.Tracer(scope, trace.WithSchemaURL(semconv.SchemaURL)),
+		tracer:   options.TracerProvider.Tracer(scope, trace.WithSchemaURL(schemaURL)),
 		duration: duration.Inst(),
 	}
 }
