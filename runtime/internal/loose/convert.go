@@ -125,8 +125,7 @@ func throughJSON(v any, depth int) (driver.Value, error) {
 	if decoder.Decode(&plain) != nil {
 		return driver.Value{}, limit.ErrDepth // Nothing else keeps Marshal's output from being read.
 	}
-	// encoding/json turns what is not UTF-8 into U+FFFD without a word.
-	if again, _ := json.Marshal(plain); bytes.Count(again, []byte("\ufffd")) > bytes.Count(text, []byte("\ufffd")) {
+	if wasMended(v, text, plain) {
 		return driver.Value{}, limit.ErrUTF8
 	}
 	return fromGo(plain, depth)
