@@ -46,7 +46,13 @@ func (l *loader) readSchema(path string, from diag.Pos) *tree.Node {
 	if slices.Contains([]string{".json", ".jsonc"}, extension(path)) {
 		parse = tree.ParseJSONC
 	}
-	return l.read(path, "schema file", from, parse)
+	_, again := l.files[path]
+	root := l.read(path, "schema file", from, parse)
+	// The first use of a file is paid for by its being written.
+	if root != nil && again && !l.spend(weigh(root), from) {
+		return nil
+	}
+	return root
 }
 
 func (l *loader) read(path, what string, from diag.Pos, parse parser) *tree.Node {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 
+	"github.com/celerity-dsgen/dsgen/blueprint/internal/declaration"
 	"github.com/celerity-dsgen/dsgen/blueprint/internal/tree"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
 	"github.com/celerity-dsgen/dsgen/schema"
@@ -36,6 +37,9 @@ func Load(path string, opts Options) ([]*schema.Datastore, []schema.Diagnostic) 
 		s.override(opts.Variables)
 		s.load()
 	}
+	if l.exhausted() {
+		return nil, l.problems.All() // Checking so much any further would only delay the refusal.
+	}
 	if len(l.datastores) == 0 && !l.problems.Failed() {
 		l.problems.Warnf(diag.Pos{File: path}, "this blueprint declares no datastore; add a resource of type %s", datastoreType)
 	}
@@ -50,7 +54,9 @@ type loader struct {
 	// files holds each file that was read, or nil for one that could not be parsed.
 	files map[string]*tree.Node
 	// budget is how many more nodes references and includes may produce.
-	budget     int
+	budget int
+	// size is what the datastores would make of generated code.
+	size       declaration.Budget
 	datastores []*schema.Datastore
 	resources  map[string]*schema.Datastore
 	tables     map[string]*schema.Datastore
@@ -67,7 +73,7 @@ func (l *loader) spend(nodes int, pos diag.Pos) bool {
 	return !l.exhausted()
 }
 
-func (l *loader) exhausted() bool { return l.budget < 0 }
+func (l *loader) exhausted() bool { return l.budget < 0 || l.size.Exceeded() }
 
 func (l *loader) add(d *schema.Datastore) {
 	if first := l.resources[d.Resource.Value]; first != nil {

@@ -23,6 +23,9 @@ func deferred(pos diag.Pos, format string, args ...any) *tree.Node {
 func (s *scope) resolve(n *tree.Node, depth int) *tree.Node {
 	switch n = s.parsed(n); n.Kind {
 	case tree.List, tree.Map:
+		if isPlain(n) {
+			return n
+		}
 		resolved := &tree.Node{Kind: n.Kind, Pos: n.Pos}
 		for _, item := range n.Items {
 			if item = s.resolve(item, depth+1); item.Kind != tree.None {
@@ -52,6 +55,19 @@ func (s *scope) resolve(n *tree.Node, depth int) *tree.Node {
 		return &target
 	default:
 		return n
+	}
+}
+
+// isPlain reports whether n holds nothing to resolve. It is then shared and not copied, since aliases can repeat it a million times.
+func isPlain(n *tree.Node) bool {
+	switch n.Kind {
+	case tree.List, tree.Map:
+		return !slices.ContainsFunc(n.Items, func(item *tree.Node) bool { return !isPlain(item) }) &&
+			!slices.ContainsFunc(n.Entries, func(e tree.Entry) bool { return !isPlain(e.Value) })
+	case tree.Template, tree.Call, tree.Reference, tree.None:
+		return false
+	default:
+		return !n.Embeds || !strings.Contains(n.Text, "${")
 	}
 }
 

@@ -43,10 +43,10 @@ func (s *scope) datastore(resource tree.Entry) {
 		s.problems.Errorf(resource.Pos, "the datastore %q has no spec; add one that has keys with a partitionKey", resource.Key)
 		return
 	}
-	annotations := s.annotations(resource.Value)
 	d := declaration.Build(declaration.Resource{
-		Name: schema.Text{Value: resource.Key, Pos: resource.Pos},
-		Spec: s.spec(spec),
+		Name:        schema.Text{Value: resource.Key, Pos: resource.Pos},
+		Annotations: s.annotations(resource.Value),
+		Spec:        s.spec(spec),
 		ReadSchema: func(path *tree.Node) *tree.Node {
 			// Celerity makes no substitutions in a schema file.
 			content := s.readSchema(beside(s.path, path.Text), path.Pos)
@@ -55,9 +55,8 @@ func (s *scope) datastore(resource tree.Entry) {
 			}
 			return content
 		},
-	}, &s.problems)
+	}, &s.size, &s.problems)
 	if d != nil {
-		d.Annotations = annotations
 		s.add(d)
 	}
 }

@@ -15,8 +15,9 @@ import (
 
 // Resource is a resource of type celerity/datastore.
 type Resource struct {
-	Name schema.Text
-	Spec *tree.Node
+	Name        schema.Text
+	Annotations map[string]schema.Text
+	Spec        *tree.Node
 	// ReadSchema returns the content of the file that a schemaPath names, or nil after reporting why not.
 	ReadSchema func(path *tree.Node) *tree.Node
 }
@@ -28,14 +29,16 @@ type builder struct {
 	described bool
 	shared    *fieldSet
 	entities  []entityDraft
+	// built counts the parts of the model as they are made, to stop before a small file has made millions.
+	built meter
 	// owned are the entities' own fields by name, in the order declared.
 	owned map[string][]*schema.Field
 }
 
 // Build returns the model of a datastore, or nil if its keys or its entities
-// are too faulty to give one. A Deferred node in the spec is passed over in silence.
-func Build(r Resource, problems *diag.List) *schema.Datastore {
-	b := &builder{problems: problems, store: &schema.Datastore{Resource: r.Name, Table: r.Name.Value}}
+// are too faulty to give one, or it passes the budget. A Deferred node in the spec is passed over in silence.
+func Build(r Resource, budget *Budget, problems *diag.List) *schema.Datastore {
+	b := &builder{problems: problems, built: budget.meter(), store: &schema.Datastore{Resource: r.Name, Table: r.Name.Value, Annotations: r.Annotations}}
 	spec := b.check("spec", r.Spec, "the spec of "+strconv.Quote(r.Name.Value), r.Name.Pos)
 	if spec.given("name") {
 		b.store.Table = spec.text("name")
@@ -47,12 +50,15 @@ func Build(r Resource, problems *diag.List) *schema.Datastore {
 	b.refuseRevision(b.shared)
 	b.draftEntities(top)
 
-	sound := b.access(spec)
-	sound = b.discriminator(top) && sound
-	b.require(top.items("required"), b.shared)
-	b.finishEntities()
+	sound := false
+	if b.built.add(len(spec.items("indexes"))) {
+		sound = b.access(spec)
+		sound = b.discriminator(top) && sound
+		b.require(top.items("required"), b.shared)
+		b.finishEntities()
+	}
 	b.store.Fields = b.shared.list
-	if !sound {
+	if !b.charge(budget) || !sound {
 		return nil
 	}
 	return b.store

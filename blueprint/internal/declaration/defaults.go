@@ -39,7 +39,7 @@ func (b *builder) defaultOf(f *schema.Field, n *tree.Node) *schema.Value {
 			n = placedAt(parsed, n.Pos)
 		}
 	}
-	c := converter{problems: b.problems, members: map[*schema.Field]map[string]*schema.Field{}}
+	c := converter{problems: b.problems, built: &b.built, members: map[*schema.Field]map[string]*schema.Field{}}
 	if value := c.value(f, n); !c.failed {
 		return &value
 	}
@@ -62,6 +62,7 @@ func placedAt(n *tree.Node, pos diag.Pos) *tree.Node {
 // converter reads one default.
 type converter struct {
 	problems *diag.List
+	built    *meter
 	// members indexes each object's fields once, however many elements of a list it describes.
 	members map[*schema.Field]map[string]*schema.Field
 	failed  bool
@@ -83,7 +84,7 @@ func (c *converter) value(f *schema.Field, n *tree.Node) schema.Value {
 		v.Type = f.Type
 	}
 	switch {
-	case n.Unknown():
+	case n.Unknown() || !c.built.add(1):
 		c.failed = true
 	case n.Kind == tree.Null:
 		if !f.Nullable {
@@ -95,7 +96,9 @@ func (c *converter) value(f *schema.Field, n *tree.Node) schema.Value {
 		v.Text = c.number(n)
 	case v.Type == schema.Array:
 		for _, item := range n.Items {
-			v.Elements = append(v.Elements, c.value(f.Items, item))
+			if v.Elements = append(v.Elements, c.value(f.Items, item)); c.built.full() {
+				break
+			}
 		}
 	case v.Type == schema.Object:
 		v.Members = c.object(f, n)

@@ -24,6 +24,9 @@ func (b *builder) draftEntities(top checked) {
 			b.problems.Errorf(e.Pos, "an entity's name is empty; name it with its discriminator's value")
 			continue
 		}
+		if !b.built.add(itemWeight) {
+			return
+		}
 		c := b.check("entity", b.withoutStrayFields(e.Value, "entity"), "the entity "+strconv.Quote(e.Key), e.Pos)
 		own := b.fields(c)
 		b.refuseRevision(own)
@@ -69,6 +72,9 @@ func (b *builder) discriminator(top checked) bool {
 func (b *builder) finishEntities() {
 	requiredBy := make([]int, len(b.shared.list))
 	for _, draft := range b.entities {
+		if !b.built.add(len(b.shared.byName)) {
+			return
+		}
 		all := &fieldSet{byName: map[string]*schema.Field{}, partial: b.shared.partial || draft.own.partial}
 		maps.Copy(all.byName, b.shared.byName)
 		maps.Copy(all.byName, draft.own.byName)

@@ -39,8 +39,11 @@ func (b *builder) fields(owner checked) *fieldSet {
 	return set
 }
 
-// field returns nil for a field whose type is not known.
+// field returns nil for a field whose type is not known, or that passes the limit on size.
 func (b *builder) field(name schema.Text, n *tree.Node, subject string) *schema.Field {
+	if !b.built.add(1) {
+		return nil
+	}
 	c := b.check("field", b.withoutStrayFields(expandField(n), "field"), subject, name.Pos)
 	f := &schema.Field{
 		Name:           name,

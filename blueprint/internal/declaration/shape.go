@@ -39,12 +39,17 @@ var typeWords = map[string]string{"string": "text", "boolean": "true or false", 
 
 // checked is a map after its shape has been checked. It holds only the keys whose values fit.
 type checked struct {
-	entries map[string]tree.Entry
+	entries map[string]*tree.Entry
 	// faulty are the keys that are left out because of a problem that has been reported.
 	faulty map[string]bool
 }
 
-func (c checked) get(key string) *tree.Node { return c.entries[key].Value }
+func (c checked) get(key string) *tree.Node {
+	if e := c.entries[key]; e != nil {
+		return e.Value
+	}
+	return nil
+}
 
 // given reports whether the user wrote the key, rightly or not.
 func (c checked) given(key string) bool { return c.get(key) != nil || c.faulty[key] }
@@ -70,7 +75,7 @@ func (c checked) items(key string) []*tree.Node {
 // every name that a user can choose, and because short forms expand on the way down.
 func (b *builder) check(definition string, n *tree.Node, subject string, at diag.Pos) checked {
 	shape := shapes()[definition]
-	c := checked{entries: map[string]tree.Entry{}, faulty: map[string]bool{}}
+	c := checked{entries: map[string]*tree.Entry{}, faulty: map[string]bool{}}
 	if n.Unknown() {
 		return c
 	}
@@ -80,8 +85,9 @@ func (b *builder) check(definition string, n *tree.Node, subject string, at diag
 	}
 
 	instance := map[string]any{}
-	for _, e := range n.Unique(b.problems) {
-		switch {
+	unique := n.Unique(b.problems)
+	for i := range unique {
+		switch e := &unique[i]; {
 		case shape.Properties[e.Key] == nil:
 			b.problems.Warnf(e.Pos, "unknown key %q in %s is ignored; %s", e.Key, subject, b.unknownKeyMend(e.Key, shape))
 		case e.Value.Unknown() || slices.ContainsFunc(e.Value.Items, (*tree.Node).Unknown):
@@ -95,6 +101,9 @@ func (b *builder) check(definition string, n *tree.Node, subject string, at diag
 		default:
 			c.entries[e.Key], instance[e.Key] = e, outline(e.Value, true)
 		}
+	}
+	if definition == "field" && len(instance) == 1 && slices.Contains(typeNames, c.text("type")) {
+		return c // Most fields say no more, and the validator is the dearest part of reading one.
 	}
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](shape.Validate(instance))
 	if !ok {
@@ -111,7 +120,7 @@ func (b *builder) check(definition string, n *tree.Node, subject string, at diag
 			}
 		}
 	}
-	maps.DeleteFunc(c.entries, func(key string, _ tree.Entry) bool { return c.faulty[key] })
+	maps.DeleteFunc(c.entries, func(key string, _ *tree.Entry) bool { return c.faulty[key] })
 	return c
 }
 
