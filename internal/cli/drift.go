@@ -23,7 +23,8 @@ func driftCommand(p process) *cobra.Command {
 		Use:   "drift [DATASTORE]... --store URL",
 		Short: "Count the stored items that break their schema",
 		Long: `Read every item of the named datastores, or of all, and count by field and cause those
-that generated code cannot decode or that fail Validate. The exit status is 1 if any do.`,
+that generated code cannot decode, that fail Validate, or that cannot be put back because
+of a key or an index field. The exit status is 1 if any do.`,
 		Example: "  celerity-dsgen drift orders --store postgres://localhost/shop",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return s.run(cmd, nil, args, func(open session) error {

@@ -4,10 +4,8 @@ package changes
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
-	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
 
@@ -109,28 +107,6 @@ func (c *comparison) table(oldStore, newStore *schema.Datastore) {
 	c.goName("item", c.before.Go.Items[oldStore], c.after.Go.Items[newStore])
 }
 
-func (c *comparison) indexes(oldStore, newStore *schema.Datastore) {
-	pointers := func(ds *schema.Datastore) (indexes []*driver.Index) {
-		for _, index := range checked.Table(ds).Indexes {
-			indexes = append(indexes, &index)
-		}
-		return indexes
-	}
-	isNew := func(f driver.KeyField) bool { return !declares(oldStore, f.Name) }
-	pair(pointers(oldStore), pointers(newStore), func(index *driver.Index) string { return index.Name }, func(name string, old, now *driver.Index) {
-		switch subject := "index " + checked.Child("", name); {
-		case now == nil:
-			c.add(Breaking, subject, "removed, and its query method with it")
-		case old == nil && slices.ContainsFunc(now.Fields(), isNew):
-			c.add(Backfill, subject, "added on a new field; stored items are not in it until they have that field")
-		case old == nil:
-			c.add(Safe, subject, "added; provision it before the code that queries it runs")
-		case old.Keys != now.Keys:
-			c.add(Breaking, subject, "its fields changed from %s to %s; add an index of another name instead", old.Describe(), now.Describe())
-		}
-	})
-}
-
 func (c *comparison) items(old, now *schema.Datastore) {
 	if before, after := discriminator(old), discriminator(now); before != after {
 		c.add(Breaking, "discriminator", "changed from %s to %s", before, after)
@@ -153,10 +129,4 @@ func discriminator(ds *schema.Datastore) string {
 		return "none"
 	}
 	return fmt.Sprintf("%q", ds.Discriminator.Name.Value)
-}
-
-func declares(ds *schema.Datastore, name string) bool {
-	named := func(f *schema.Field) bool { return f.Name.Value == name }
-	return slices.ContainsFunc(ds.Fields, named) ||
-		slices.ContainsFunc(ds.Entities, func(e *schema.Entity) bool { return slices.ContainsFunc(e.Fields, named) })
 }

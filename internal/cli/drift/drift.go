@@ -1,5 +1,5 @@
 // Package drift counts the stored items that break their schema: those that generated
-// code cannot decode, or that fail Validate.
+// code cannot decode or cannot put back, or that fail Validate.
 package drift
 
 import (
@@ -72,6 +72,7 @@ func (c *Counter) Add(item map[string]any) bool {
 			c.note(checked.Child("", key.Name.Value), "a key that would be written back in another spelling")
 		}
 	}
+	c.keys(item, fields)
 	for fault := range c.found {
 		c.counts[fault]++
 	}
