@@ -57,7 +57,10 @@ func RunWith(driver string, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 		// Whatever fails before this hook is cobra refusing the command line.
-		PersistentPreRun: func(*cobra.Command, []string) { started = true },
+		PersistentPreRunE: func(cmd *cobra.Command, args []string) error {
+			started = true
+			return refuseStrayURL(cmd, args)
+		},
 	}
 	root.SetVersionTemplate(program + " {{.Version}}\n")
 	root.AddCommand(initCommand(), genCommand(), validateCommand(), diffCommand(), vetCommand(), exportCommand(), versionCommand(),
@@ -79,7 +82,7 @@ func RunWith(driver string, args []string, stdout, stderr io.Writer) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	for line := range strings.SplitSeq(program+": "+strings.TrimSpace(err.Error()), "\n") {
+	for line := range strings.SplitSeq(program+": "+withoutSecrets(strings.TrimSpace(err.Error()), args), "\n") {
 		root.PrintErrln(diag.Printable(strings.ReplaceAll(line, "\t", "  ")))
 	}
 	if _, isUsage := errors.AsType[usageError](err); started && !isUsage {

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/celerity-dsgen/dsgen/internal/cli/render"
 	"github.com/celerity-dsgen/dsgen/internal/cli/untypedstore"
 )
 
@@ -16,10 +16,11 @@ const keysHelp = "Items are printed as they are stored, one JSON object a line. 
 func getCommand(p process) *cobra.Command {
 	s := storeFlags{process: p}
 	cmd := &cobra.Command{
-		Use:     "get DATASTORE PARTITION [SORT] --store URL",
-		Short:   "Print one item",
-		Long:    "Print one item. The exit status is 1 if there is none.\n\n" + keysHelp,
-		Example: "  celerity-dsgen get orders c1 o1 --store postgres://localhost/shop",
+		Use:         "get DATASTORE PARTITION [SORT] --store URL",
+		Short:       "Print one item",
+		Long:        "Print one item. The exit status is 1 if there is none.\n\n" + keysHelp,
+		Annotations: map[string]string{keysAnnotation: ""},
+		Example:     "  celerity-dsgen get orders c1 o1 --store postgres://localhost/shop",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return s.run(cmd, nil, args[:1], func(open session) error {
 				item, err := open.table(open.Datastores[0]).Get(cmd.Context(), args[1:])
@@ -43,10 +44,11 @@ func queryCommand(p process) *cobra.Command {
 	var q untypedstore.Query
 	var limit uint
 	cmd := &cobra.Command{
-		Use:     "query DATASTORE PARTITION --store URL",
-		Short:   "Print the items of one partition",
-		Long:    "Print the items of one partition, of the table or of an index, in order.\nGive one range on the sort field, or --ge with --le.\n\n" + keysHelp,
-		Example: "  celerity-dsgen query orders paid --index byStatus --descending --limit 10 --store postgres://localhost/shop",
+		Use:         "query DATASTORE PARTITION --store URL",
+		Short:       "Print the items of one partition",
+		Long:        "Print the items of one partition, of the table or of an index, in order.\nGive one range on the sort field, or --ge with --le.\n\n" + keysHelp,
+		Annotations: map[string]string{keysAnnotation: ""},
+		Example:     "  celerity-dsgen query orders paid --index byStatus --descending --limit 10 --store postgres://localhost/shop",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := readRange(cmd, &q); err != nil {
 				return err
@@ -134,7 +136,5 @@ func printItems(cmd *cobra.Command, records untypedstore.Records, limit uint) (e
 }
 
 func printItem(w io.Writer, item untypedstore.Item) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(untypedstore.Printable(item))
+	return render.JSONLine(w, untypedstore.Printable(item))
 }

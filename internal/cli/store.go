@@ -55,6 +55,9 @@ func (s *storeFlags) run(cmd *cobra.Command, fileArgs, resources []string, work 
 	if url == "" {
 		return usagef("give the store's URL with --store, or in $%s", storeVariable)
 	}
+	if err := refuseStrayPassword(url); err != nil {
+		return err
+	}
 	scheme, _, _ := strings.Cut(url, ":")
 	if driver := driverOf[strings.ToLower(scheme)]; driver != "" && driver != s.linked {
 		return s.delegate(cmd, driver)

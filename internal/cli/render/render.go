@@ -10,6 +10,8 @@ import (
 	"strings"
 	"text/template"
 	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/celerity-dsgen/dsgen/internal/diag"
 	"github.com/celerity-dsgen/dsgen/templates"
@@ -17,7 +19,7 @@ import (
 
 // Template executes one of the embedded templates.
 func Template[Data any](w io.Writer, name string, data Data) error {
-	t, err := template.New(name).Funcs(template.FuncMap{"text": markdownText, "node": mermaidText}).ParseFS(templates.Files, name)
+	t, err := template.New(name).Funcs(template.FuncMap{"text": markdownText, "node": mermaidText, "sql": sqlStatement}).ParseFS(templates.Files, name)
 	if err != nil {
 		return err
 	}
@@ -25,11 +27,33 @@ func Template[Data any](w io.Writer, name string, data Data) error {
 }
 
 // JSON writes an indented document.
-func JSON[V any](w io.Writer, v V) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
+func JSON[V any](w io.Writer, v V) error { return encode(w, v, "  ") }
+
+// JSONLine writes a document on one line.
+func JSONLine[V any](w io.Writer, v V) error { return encode(w, v, "") }
+
+// encode also escapes what JSON allows raw but a terminal would obey or hide: the controls from
+// U+007F up, and the marks that reorder text. The document's value stays the same.
+func encode[V any](w io.Writer, v V, indent string) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", indent)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	shown := make([]byte, 0, text.Len())
+	for _, r := range text.String() {
+		if r <= '~' || unicode.IsGraphic(r) {
+			shown = utf8.AppendRune(shown, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			shown = fmt.Appendf(shown, `\u%04x`, unit)
+		}
+	}
+	_, err := w.Write(shown)
+	return err
 }
 
 var (
