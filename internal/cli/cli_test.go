@@ -219,7 +219,7 @@ func TestFindingTheBlueprint(t *testing.T) {
 			}
 			enter(t, present)
 			t.Chdir(filepath.Clean(tt.from))
-			if got, err := findBlueprint(strings.Fields(tt.arg)); filepath.ToSlash(got) != tt.want || (err != nil) != (tt.want == "") {
+			if got, err := findBlueprint(".", strings.Fields(tt.arg)); filepath.ToSlash(got) != tt.want || (err != nil) != (tt.want == "") {
 				t.Errorf("got %q, %v; want %q", got, err, tt.want)
 			}
 		})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -31,25 +32,27 @@ type exitStatus int
 func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
 func (p process) delegate(cmd *cobra.Command, driver string) error {
-	name := program + "-" + driver
-	path, err := exec.LookPath(name)
-	if err != nil {
-		if path, err = buildProgram(cmd, name); err != nil {
-			return fmt.Errorf("this store needs the program %s: %w\nInstall it with: go install %s/cmd/%[1]s@%[4]s", name, err, module, installable())
+	return deferSignals(cmd, func(ctx context.Context) error {
+		name := program + "-" + driver
+		path, err := exec.LookPath(name)
+		if err != nil {
+			if path, err = buildProgram(ctx, cmd, name); err != nil {
+				return fmt.Errorf("this store needs the program %s: %w\nInstall it with: go install %s/cmd/%[1]s@%[4]s", name, err, module, installable())
+			}
 		}
-	}
-	other := exec.CommandContext(cmd.Context(), path, p.args...)
-	other.Stdout, other.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
-	err = other.Run()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return exitStatus(max(exit.ExitCode(), exitFailure))
-	}
-	return err
+		other := childProcess(ctx, path, p.args...)
+		other.Stdout, other.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+		err = other.Run()
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+			return exitStatus(max(exit.ExitCode(), exitFailure))
+		}
+		return err
+	})
 }
 
 // buildProgram builds from the source that this program came from, usually in the module
 // cache. So the versions agree, and the application's go.mod has no say and gains nothing.
-func buildProgram(cmd *cobra.Command, name string) (string, error) {
+func buildProgram(ctx context.Context, cmd *cobra.Command, name string) (string, error) {
 	_, thisFile, _, _ := runtime.Caller(0)
 	root := filepath.Join(thisFile, "..", "..", "..")
 	if !filepath.IsAbs(root) || !exists(filepath.Join(root, "cmd", name)) {
@@ -63,7 +66,7 @@ func buildProgram(cmd *cobra.Command, name string) (string, error) {
 	if _, err := exec.LookPath(filepath.Join(dir, name)); err != nil {
 		cmd.PrintErrf("note: building %s, which takes a while the first time\n", name)
 	}
-	compile := exec.CommandContext(cmd.Context(), "go", "build", "-mod=readonly", "-buildvcs=false", "-o", dir+string(filepath.Separator), "./cmd/"+name)
+	compile := childProcess(ctx, "go", "build", "-mod=readonly", "-buildvcs=false", "-o", dir+string(filepath.Separator), "./cmd/"+name)
 	compile.Dir, compile.Env = root, append(os.Environ(), "GOWORK=off", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
 	if output, err := compile.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building it failed: %w\n%s", err, output)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,12 +10,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/celerity-dsgen/dsgen/generator"
+	"github.com/celerity-dsgen/dsgen/internal/cli/directive"
 	"github.com/celerity-dsgen/dsgen/internal/cli/outdir"
 	"github.com/celerity-dsgen/dsgen/internal/cli/render"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
@@ -26,8 +26,7 @@ const (
 )
 
 func initCommand() *cobra.Command {
-	var in input
-	var out output
+	var g generation
 	cmd := &cobra.Command{
 		Use:   "init [FILE]",
 		Short: "Set an application up: add the go:generate file, and generate",
@@ -35,82 +34,77 @@ func initCommand() *cobra.Command {
 If there is no blueprint, write a small ` + starterName + ` first. Nothing is overwritten.
 
 ` + fileHelp,
-		Example: "  go tool celerity-dsgen init\n  go tool celerity-dsgen init deploy/app.bp --out internal/store",
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if err := out.complete(cmd); err != nil {
+		Example: `  go tool celerity-dsgen init
+  go tool celerity-dsgen init deploy/app.bp --out internal/store
+  go tool celerity-dsgen init --datastore orders --datastore invoices --out internal/billing`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			g.args = args
+			if err := g.out.complete(cmd, ".", os.Getenv("GOPACKAGE")); err != nil {
 				return err
 			}
-			if _, missing := findBlueprint(args); missing != nil && len(args) == 0 {
+			return deferSignals(cmd, func(ctx context.Context) error {
+				if _, missing := findBlueprint(".", args); missing == nil || len(args) > 0 {
+					return initPackage(ctx, cmd, g)
+				}
 				if err := create(starterName, "starter.yaml.tmpl"); err != nil {
 					return err
 				}
-				defer func() {
-					if err == nil {
-						cmd.Println("wrote", starterName)
-					} else {
-						_ = os.Remove(starterName) // A run that fails changes nothing.
-					}
-				}()
-			}
-			source, err := in.load(args)
-			if err != nil {
-				return err
-			}
-			return initPackage(cmd, source, in, out)
+				if err := initPackage(ctx, cmd, g); err != nil {
+					_ = os.Remove(starterName) // A run that fails changes nothing.
+					return err
+				}
+				cmd.Println("wrote", starterName)
+				return nil
+			})
 		},
 	}
-	in.register(cmd)
-	out.register(cmd)
+	g.register(cmd)
 	return cmd
 }
 
-func initPackage(cmd *cobra.Command, source loaded, in input, out output) error {
-	files, err := generate(cmd, source, out.name)
+func initPackage(ctx context.Context, cmd *cobra.Command, g generation) error {
+	blueprint, files, err := g.files(cmd)
 	if err != nil {
 		return err
 	}
-	changes, err := outdir.Plan(out.dir, files, generator.IsGenerated)
+	dir := g.out.dir
+	err = write(ctx, cmd, dir, files, func(changes []outdir.Change) ([]outdir.Change, error) {
+		changes = slices.DeleteFunc(changes, isTidying)
+		switch path := filepath.Join(dir, directiveName); {
+		case slices.ContainsFunc(changes, func(c outdir.Change) bool { return c.Old != nil }):
+			return nil, fmt.Errorf("%s already holds other generated code; run go generate to renew it, or choose another folder with --out", dir)
+		case hasDirective(dir):
+			if len(changes) == 0 {
+				cmd.Println(diag.Printable(dir), "is set up already")
+			}
+			return changes, nil
+		case exists(path):
+			return nil, fmt.Errorf("%s is in the way; add the //go:generate line to it, or choose another folder with --out", path)
+		}
+		content, err := directiveFile(blueprint, g)
+		return append(changes, outdir.Change{Name: directiveName, New: content}), err
+	})
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(changes, func(c outdir.Change) bool { return c.Old != nil }) {
-		return fmt.Errorf("%s already holds other generated code; run go generate to renew it, or choose another folder with --out", out.dir)
-	}
-	if !hasDirective(out.dir) {
-		if path := filepath.Join(out.dir, directiveName); exists(path) {
-			return fmt.Errorf("%s is in the way; add the //go:generate line to it, or choose another folder with --out", path)
-		}
-		directive, err := directiveFile(source.path, in.assignments, out)
-		if err != nil {
-			return err
-		}
-		changes = append(changes, outdir.Change{Name: directiveName, New: directive})
-	}
-	if err := apply(cmd, out.dir, changes); err != nil {
-		return err
-	}
-	if len(changes) == 0 {
-		cmd.Println(diag.Printable(out.dir), "is set up already")
-	}
-	folders := foldersInModule()
-	if goMod, _ := os.ReadFile(filepath.Join(folders[len(folders)-1], "go.mod")); !bytes.Contains(goMod, []byte(module+"/cmd/"+program)) {
+	if goMod, _ := os.ReadFile(filepath.Join(moduleRoot(), "go.mod")); !bytes.Contains(goMod, []byte(module+"/cmd/"+program)) {
 		cmd.PrintErrf("note: go generate needs the tool in go.mod; run: go get -tool %s/cmd/%s\n", module, program)
 	}
 	return nil
 }
 
-var directive = regexp.MustCompile(`(?m)^//go:generate .*` + program + `\S* gen\b`)
+var runsGen = regexp.MustCompile(`(?m)^//go:generate .*` + program + `\S* gen\b`)
 
 func hasDirective(dir string) bool {
 	names, _ := fs.Glob(os.DirFS(dir), "*.go") // The pattern is well-formed.
 	return slices.ContainsFunc(names, func(name string) bool {
 		content, _ := os.ReadFile(filepath.Join(dir, name))
-		return directive.Match(content)
+		return runsGen.Match(content)
 	})
 }
 
-func directiveFile(blueprint string, assignments []string, out output) ([]byte, error) {
-	from, errFrom := filepath.Abs(out.dir)
+func directiveFile(blueprint string, g generation) ([]byte, error) {
+	from, errFrom := filepath.Abs(g.out.dir)
 	to, errTo := filepath.Abs(blueprint)
 	relative, err := filepath.Rel(from, to)
 	if err := errors.Join(errFrom, errTo, err); err != nil {
@@ -119,25 +113,19 @@ func directiveFile(blueprint string, assignments []string, out output) ([]byte, 
 	if strings.HasPrefix(relative, "-") {
 		relative = "./" + relative
 	}
-	arguments := []string{directiveWord(filepath.ToSlash(relative))}
-	for _, assignment := range assignments {
-		arguments = append(arguments, "--var", directiveWord(assignment))
+	arguments := []string{directive.Word(filepath.ToSlash(relative))}
+	for _, assignment := range g.in.assignments {
+		arguments = append(arguments, "--var", directive.Word(assignment))
+	}
+	for _, resource := range sortedSet(g.only) {
+		arguments = append(arguments, "--datastore", directive.Word(resource))
 	}
 	var content bytes.Buffer
 	err = render.Template(&content, "generate.go.tmpl", struct {
 		Package   string
 		Arguments []string
-	}{out.name, arguments})
+	}{g.out.name, arguments})
 	return content.Bytes(), err
-}
-
-// directiveWord spells text as one argument of go generate, which splits at spaces and expands $.
-func directiveWord(text string) string {
-	text = strings.ReplaceAll(text, "$", "${DOLLAR}")
-	if quoted := strconv.Quote(text); strings.Contains(text, " ") || quoted != `"`+text+`"` {
-		return quoted
-	}
-	return text
 }
 
 // create writes a template to a file that must not exist.

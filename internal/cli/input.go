@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -26,6 +28,8 @@ current folder or the nearest one above it in the same Go module.`
 // input is what every command that reads a blueprint takes: [FILE] and --var.
 type input struct {
 	assignments []string
+	// from is the folder that FILE is relative to, or "" for the current one.
+	from string
 }
 
 func (in *input) register(cmd *cobra.Command) {
@@ -44,12 +48,12 @@ func (in *input) load(args []string) (loaded, error) {
 	variables := map[string]string{}
 	for _, assignment := range in.assignments {
 		name, value, ok := strings.Cut(assignment, "=")
-		if !ok || name == "" || !utf8.ValidString(assignment) {
+		if !ok || name == "" || confidential.MatchString(name) || !utf8.ValidString(assignment) {
 			return loaded{}, usagef("--var takes NAME=VALUE, as in --var environment=prod")
 		}
 		variables[name] = value
 	}
-	path, err := findBlueprint(args)
+	path, err := findBlueprint(cmp.Or(in.from, "."), args)
 	if err != nil {
 		return loaded{}, err
 	}
@@ -57,11 +61,28 @@ func (in *input) load(args []string) (loaded, error) {
 	return loaded{path, datastores, diagnostics}, nil
 }
 
+// only returns the datastores that --datastore names, or all. They keep the blueprint's
+// order, so that the order of the flags does not change the code.
+func (l loaded) only(resources []string) ([]*schema.Datastore, error) {
+	// A faulty datastore is missing from the list, and its own errors say more.
+	if _, err := choose(checked.Blueprint{Datastores: l.datastores}, resources); err != nil && !diag.HasErrors(l.diagnostics) {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(l.datastores), func(ds *schema.Datastore) bool {
+		return resources != nil && !slices.Contains(resources, ds.Resource.Value)
+	}), nil
+}
+
 // checked returns a blueprint in which neither the reader nor the generator finds an error.
+// Two datastores may need the same Go name, since they may be in different packages.
 func (in *input) checked(cmd *cobra.Command, args []string) (checked.Blueprint, error) {
 	source, err := in.load(args)
 	if err == nil {
-		_, err = generate(cmd, source, defaultPackage)
+		var problems []schema.Diagnostic
+		for _, ds := range source.datastores {
+			problems = append(problems, problemsOf(ds)...)
+		}
+		err = report(cmd, diag.Merge(source.diagnostics, problems))
 	}
 	if err != nil {
 		return checked.Blueprint{}, err
@@ -78,16 +99,25 @@ func report(cmd *cobra.Command, diagnostics []schema.Diagnostic) error {
 	return nil
 }
 
-func findBlueprint(args []string) (string, error) {
-	folders, where := foldersInModule(), "this folder"
+// under places a path that was given in the folder from.
+func under(from, path string) string {
+	if from == "." || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(from, path)
+}
+
+func findBlueprint(from string, args []string) (string, error) {
+	folders, where := foldersInModule(from), "this folder"
 	if len(args) > 0 {
 		if args[0] == "" {
 			return "", usagef("the blueprint's path is empty")
 		}
-		if info, err := os.Stat(args[0]); err != nil || !info.IsDir() {
-			return args[0], nil //nolint:nilerr // Reading the file reports the error, with a suggestion.
+		where = under(from, args[0])
+		if info, err := os.Stat(where); err != nil || !info.IsDir() {
+			return where, nil //nolint:nilerr // Reading the file reports the error, with a suggestion.
 		}
-		folders, where = args, args[0]
+		folders = []string{where}
 	} else if len(folders) > 1 {
 		where += " or above it in the module"
 	}
@@ -101,11 +131,17 @@ func findBlueprint(args []string) (string, error) {
 	return "", fmt.Errorf("there is no %s in %s; give the blueprint's path", diag.Join(blueprintNames, "or"), where)
 }
 
-// foldersInModule returns the current folder and, inside a Go module, those above it up to the module's root.
-func foldersInModule() []string {
+// moduleRoot returns the folder of the go.mod around the current folder, or else that folder.
+func moduleRoot() string {
+	folders := foldersInModule(".")
+	return folders[len(folders)-1]
+}
+
+// foldersInModule returns a folder and, inside a Go module, those above it up to the module's root.
+func foldersInModule(from string) []string {
 	var folders []string
-	absolute, err := os.Getwd()
-	for relative := "."; err == nil; relative, absolute = filepath.Join(relative, ".."), filepath.Dir(absolute) {
+	absolute, err := filepath.Abs(from)
+	for relative := from; err == nil; relative, absolute = filepath.Join(relative, ".."), filepath.Dir(absolute) {
 		if folders = append(folders, relative); exists(filepath.Join(relative, "go.mod")) {
 			return folders
 		}
@@ -113,7 +149,7 @@ func foldersInModule() []string {
 			break
 		}
 	}
-	return []string{"."}
+	return []string{from}
 }
 
 func exists(path string) bool {

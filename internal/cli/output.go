@@ -23,9 +23,8 @@ func (o *output) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.name, "package", "", "call the package `NAME` (default: $GOPACKAGE under go generate, else after the folder)")
 }
 
-// complete fills in what the flags left open.
-func (o *output) complete(cmd *cobra.Command) error {
-	generating := os.Getenv("GOPACKAGE")
+// complete fills in what the flags left open, for a run in the folder from. generating is its $GOPACKAGE.
+func (o *output) complete(cmd *cobra.Command, from, generating string) error {
 	switch {
 	case o.dir != "":
 	case cmd.Flags().Changed("out"):
@@ -36,10 +35,12 @@ func (o *output) complete(cmd *cobra.Command) error {
 		o.dir = defaultPackage
 	}
 
+	o.dir = under(from, o.dir)
+
 	source := "--package"
 	switch {
 	case cmd.Flags().Changed("package"):
-	case generating != "" && isCurrentFolder(o.dir):
+	case generating != "" && isSameFile(o.dir, from):
 		// A directive in an external test file still generates into the package under test.
 		o.name, source = strings.TrimSuffix(generating, "_test"), "$GOPACKAGE"
 	default:
@@ -53,9 +54,9 @@ func (o *output) complete(cmd *cobra.Command) error {
 
 func isPackageName(name string) bool { return token.IsIdentifier(name) && name != "_" }
 
-func isCurrentFolder(dir string) bool {
-	a, errA := os.Stat(dir)
-	b, errB := os.Stat(".")
+func isSameFile(first, second string) bool {
+	a, errA := os.Stat(first)
+	b, errB := os.Stat(second)
 	return errA == nil && errB == nil && os.SameFile(a, b)
 }
 

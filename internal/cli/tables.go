@@ -43,7 +43,7 @@ func (n *tableNames) apply(b checked.Blueprint) error {
 	return nil
 }
 
-// choose returns the datastores with the given resource names, or all of them for none.
+// choose returns the datastores with the given resource names, each once, or all of them for none.
 func choose(b checked.Blueprint, resources []string) (chosen []*schema.Datastore, err error) {
 	if len(resources) == 0 {
 		return b.Datastores, nil
@@ -55,7 +55,11 @@ func choose(b checked.Blueprint, resources []string) (chosen []*schema.Datastore
 	for _, resource := range resources {
 		i := slices.Index(declared, resource)
 		if i >= 0 {
-			chosen = append(chosen, b.Datastores[i])
+			if !slices.Contains(chosen, b.Datastores[i]) {
+				chosen = append(chosen, b.Datastores[i])
+			}
+		} else if first, _, isList := strings.Cut(resource, ","); isList && slices.Contains(declared, first) {
+			return nil, usagef("the blueprint has no datastore %q; to name several, repeat the flag or the argument", resource)
 		} else if closest := diag.Closest(resource, slices.Values(declared)); closest != "" {
 			return nil, usagef("the blueprint has no datastore %q; did you mean %q?", resource, closest)
 		} else {

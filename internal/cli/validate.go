@@ -1,20 +1,23 @@
 package cli
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
-	"github.com/celerity-dsgen/dsgen/generator"
 	"github.com/celerity-dsgen/dsgen/internal/cli/render"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
+	"github.com/celerity-dsgen/dsgen/schema"
 )
 
 func validateCommand() *cobra.Command {
 	var in input
+	var only []string
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "validate [FILE]",
 		Short: "Check a blueprint without writing anything",
-		Long: `Check a blueprint as gen does, without writing anything.
+		Long: `Check a blueprint as gen does, without writing anything, and warn of names that DynamoDB refuses.
 
 ` + fileHelp,
 		Example:    "  celerity-dsgen validate app.blueprint.yaml",
@@ -24,10 +27,14 @@ func validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				return validateAsJSON(cmd, source)
+			diagnostics, err := validate(source, only)
+			if err != nil {
+				return err
 			}
-			if _, err := generate(cmd, source, defaultPackage); err != nil {
+			if asJSON {
+				return printAsJSON(cmd, diagnostics)
+			}
+			if err := report(cmd, diagnostics); err != nil {
 				return err
 			}
 			noun := "datastores"
@@ -39,8 +46,49 @@ func validateCommand() *cobra.Command {
 		},
 	}
 	in.register(cmd)
+	cmd.Flags().StringArrayVar(&only, "datastore", nil, "check Go names as in a package that has only this `RESOURCE`; may be repeated")
 	jsonFlag(cmd, &asJSON)
 	return cmd
+}
+
+// validate checks Go names within each package. A datastore that is in none is checked by itself.
+func validate(source loaded, only []string) ([]schema.Diagnostic, error) {
+	packages := [][]string{only}
+	if only == nil {
+		packages = splitByModule(source.path)
+	}
+	problems, inPackage := dynamoDBNameWarnings(source.datastores), map[*schema.Datastore]bool{}
+	for _, resources := range packages {
+		inside, err := source.only(resources)
+		if err != nil && only != nil { // A line's own mistake is for gen to report.
+			return nil, err
+		}
+		problems = append(problems, problemsOf(inside...)...)
+		for _, ds := range inside {
+			inPackage[ds] = true
+		}
+	}
+	for _, ds := range source.datastores {
+		if !inPackage[ds] {
+			problems = append(problems, problemsOf(ds)...)
+		}
+	}
+	return diag.Merge(source.diagnostics, problems), nil
+}
+
+// splitByModule returns the --datastore flags of each //go:generate line that reads the blueprint.
+// Without such a line, or if the lines cannot be read, the blueprint is one package.
+func splitByModule(path string) (packages [][]string) {
+	declared, _ := declaredPackages(io.Discard)
+	for _, p := range declared {
+		if p.reads(path) {
+			packages = append(packages, p.only)
+		}
+	}
+	if packages == nil {
+		return [][]string{nil}
+	}
+	return packages
 }
 
 type problem struct {
@@ -52,9 +100,8 @@ type problem struct {
 	Notes    []problem `json:"notes,omitempty"`
 }
 
-func validateAsJSON(cmd *cobra.Command, source loaded) error {
-	_, own := generator.Generate(source.datastores, generator.Options{Package: defaultPackage})
-	diagnostics, problems := diag.Merge(source.diagnostics, own), []problem{}
+func printAsJSON(cmd *cobra.Command, diagnostics []schema.Diagnostic) error {
+	problems := []problem{}
 	for _, d := range diagnostics {
 		p := problem{"error", d.Pos.File, d.Pos.Line, d.Pos.Column, d.Message, nil}
 		if d.Warning {

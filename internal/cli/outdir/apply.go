@@ -1,119 +1,97 @@
 package outdir
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 )
 
-// Apply makes the changes of a Plan. If it fails, dir is as it was.
-func Apply(dir string, changes []Change) (err error) {
+// stagingPrefix starts with a dot, so the Go tools ignore a folder that a killed run leaves behind.
+const stagingPrefix = ".dsgen-"
+
+// Apply makes the changes of a Plan, inside Hold. If it fails, or ctx ends before the first file is
+// replaced, dir is as it was. Each file is replaced in one step, so none is ever missing or partial.
+func Apply(ctx context.Context, dir string, changes []Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	created := missingFolders(dir)
-	defer func() {
-		if err != nil {
-			for _, folder := range created {
-				_ = os.Remove(folder) // Only an empty folder goes, and err says more than this would.
-			}
-			err = fmt.Errorf("cannot write to %s: %w", dir, err)
-		}
-	}()
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-
-	// Everything is written in full before anything is replaced. The Go tools
-	// ignore a folder whose name starts with a dot, should a crash leave it behind.
-	staging, err := os.MkdirTemp(dir, ".dsgen-")
+	staging, err := os.MkdirTemp(dir, stagingPrefix)
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot write to %s: %w", dir, err)
 	}
-	t := transaction{dir: dir, staging: staging}
-	if err = t.stage(changes); err == nil {
-		err = t.commit(changes)
+	defer func() { _ = os.RemoveAll(staging) }() // The next run clears a leftover.
+	t := transaction{dir, staging, changes}
+	if err = t.stage(ctx); err == nil {
+		err = t.commit()
 	}
 	if err != nil {
-		if undoErr := t.undo(); undoErr != nil {
-			return fmt.Errorf("%w; the earlier files are in %s, because putting them back failed too: %w", err, staging, undoErr)
-		}
+		return fmt.Errorf("cannot write to %s: %w", dir, err)
 	}
-	_ = os.RemoveAll(staging) // The outcome is settled, and a leftover harms nothing.
-	return err
-}
-
-// missingFolders returns the folders that making dir would create, innermost first.
-func missingFolders(dir string) []string {
-	var missing []string
-	for dir = filepath.Clean(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		missing = append(missing, dir)
-	}
-	return missing
+	return nil
 }
 
 type transaction struct {
 	dir, staging string
-	// moves are the renames made so far.
-	moves []struct{ from, to string }
+	changes      []Change
 }
 
-func (t *transaction) staged(age string, i int) string {
+const older, newer = "old", "new"
+
+func (t transaction) staged(age string, i int) string {
 	return filepath.Join(t.staging, fmt.Sprintf("%s-%d", age, i))
 }
 
-func (t *transaction) stage(changes []Change) error {
-	for i, change := range changes {
-		if change.New == nil {
-			continue
+// stage writes the old contents aside too, so that undoing needs no more room on the disk.
+func (t transaction) stage(ctx context.Context) error {
+	for i, change := range t.changes {
+		current, missing := os.Stat(filepath.Join(t.dir, change.Name))
+		for age, content := range map[string][]byte{older: change.Old, newer: change.New} {
+			if content == nil {
+				continue
+			}
+			err := os.WriteFile(t.staged(age, i), content, 0o666)
+			if err == nil && missing == nil {
+				err = os.Chmod(t.staged(age, i), current.Mode().Perm())
+			}
+			if err != nil {
+				return err
+			}
 		}
-		if err := os.WriteFile(t.staged("new", i), change.New, 0o666); err != nil {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if old, err := os.Stat(filepath.Join(t.dir, change.Name)); err == nil {
-			if err := os.Chmod(t.staged("new", i), old.Mode().Perm()); err != nil {
-				return err
+	}
+	return nil
+}
+
+func (t transaction) commit() error {
+	for i, change := range t.changes {
+		if err := t.place(newer, i, change.New); err != nil {
+			if undoErr := t.undo(i); undoErr != nil {
+				return fmt.Errorf("%w; generate again, because putting the earlier files back failed too: %w", err, undoErr)
 			}
+			return err
 		}
 	}
 	return nil
 }
 
-func (t *transaction) commit(changes []Change) error {
-	for i, change := range changes {
-		path := filepath.Join(t.dir, change.Name)
-		if change.Old != nil {
-			if err := t.move(path, t.staged("old", i)); err != nil {
-				return err
-			}
-		}
-		if change.New != nil {
-			if err := t.move(t.staged("new", i), path); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (t *transaction) move(from, to string) error {
-	err := os.Rename(from, to)
-	if err == nil {
-		t.moves = append(t.moves, struct{ from, to string }{from, to})
-	}
-	return err
-}
-
-func (t *transaction) undo() error {
+func (t transaction) undo(made int) error {
 	var errs []error
-	for _, move := range slices.Backward(t.moves) {
-		errs = append(errs, os.Rename(move.to, move.from))
+	for i, change := range slices.Backward(t.changes[:made]) {
+		errs = append(errs, t.place(older, i, change.Old))
 	}
 	return errors.Join(errs...)
+}
+
+// place gives a change's file its staged content, or removes it if there is none.
+func (t transaction) place(age string, i int, content []byte) error {
+	path := filepath.Join(t.dir, t.changes[i].Name)
+	if content == nil {
+		return os.Remove(path)
+	}
+	return os.Rename(t.staged(age, i), path)
 }

@@ -2,6 +2,7 @@ package outdir
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -56,7 +57,7 @@ func TestOnlyOurChangedFilesAreTouched(t *testing.T) {
 		"same.gen.go": []byte("generated 1"), "changed.gen.go": []byte("generated 2"), "new.gen.go": []byte("generated 2"),
 	}, generated)
 	must(t, err)
-	must(t, Apply(dir, changes))
+	must(t, Apply(t.Context(), dir, changes))
 
 	wantFolder(t, dir, map[string]string{
 		"same.gen.go": "generated 1", "changed.gen.go": "generated 2", "new.gen.go": "generated 2",
@@ -95,15 +96,52 @@ func TestAFailureUndoesEverything(t *testing.T) {
 	dir := folder(t, before)
 	changes, err := Plan(dir, map[string][]byte{"changed.gen.go": []byte("generated 2"), "new.gen.go": []byte("generated 2")}, generated)
 	must(t, err)
-	if err := Apply(dir, append(changes, unwritable)); !errors.Is(err, fs.ErrNotExist) {
+	if err := Apply(t.Context(), dir, append(changes, unwritable)); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}
 	wantFolder(t, dir, before)
 }
 
+func TestARunThatIsStoppedChangesNothing(t *testing.T) {
+	before := map[string]string{"changed.gen.go": "generated 1", "stale.gen.go": "generated 1"}
+	dir := folder(t, before)
+	changes, err := Plan(dir, map[string][]byte{"changed.gen.go": []byte("generated 2")}, generated)
+	must(t, err)
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	if err := Apply(ctx, dir, changes); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	wantFolder(t, dir, before)
+}
+
+func TestAFailedRunDoesNotUndoTheOneThatWaited(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "store")
+	waiting, second := make(chan struct{}, 1), make(chan error, 1)
+	err := Hold(t.Context(), dir, nil, func() error {
+		go func() {
+			second <- Hold(t.Context(), dir, func() { waiting <- struct{}{} }, func() error {
+				return Apply(t.Context(), dir, []Change{{Name: "a.gen.go", New: []byte("generated 2")}})
+			})
+		}()
+		select {
+		case <-waiting:
+		case err := <-second:
+			t.Fatalf("the second run did not wait: %v", err)
+		}
+		return Apply(t.Context(), dir, []Change{{Name: "a.gen.go", New: []byte("generated 1")}, unwritable})
+	})
+	if err == nil {
+		t.Error("no error")
+	}
+	must(t, <-second)
+	wantFolder(t, dir, map[string]string{"a.gen.go": "generated 2"})
+}
+
 func TestAFailureLeavesNoNewFolder(t *testing.T) {
 	dir := t.TempDir()
-	if err := Apply(filepath.Join(dir, "internal", "store"), []Change{unwritable}); err == nil {
+	out := filepath.Join(dir, "internal", "store")
+	if err := Hold(t.Context(), out, nil, func() error { return Apply(t.Context(), out, []Change{unwritable}) }); err == nil {
 		t.Error("no error")
 	}
 	wantFolder(t, dir, map[string]string{})
