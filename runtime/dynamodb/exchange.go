@@ -13,8 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
-	"github.com/aws/smithy-go"
-	smithyhttp "github.com/aws/smithy-go/transport/http"
+	"github.com/aws/smithy-go/middleware"
 
 	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
 )
@@ -35,11 +34,11 @@ const (
 )
 
 // exchange is one request and its reply. For the length of the SDK's call it stands in for the
-// client's protocol, HTTP client and retryer, and hands on to each what is not its own business.
+// client's codec, HTTP client and retryer, and hands on to each what is not its own business.
 type exchange struct {
-	smithyhttp.ClientProtocol
 	aws.Retryer
-	client dynamodb.HTTPClient
+	client   dynamodb.HTTPClient
+	refusals middleware.DeserializeMiddleware // the SDK's own deserializer, which makes its errors
 
 	op      operation
 	request wire.Buffer
@@ -65,7 +64,7 @@ func newExchange(op operation) *exchange {
 }
 
 func (x *exchange) release() {
-	x.ClientProtocol, x.Retryer, x.client = nil, nil, nil
+	x.refusals, x.Retryer, x.client = nil, nil, nil
 	x.reader.Reset(nil)
 	x.scratch.reset(false)
 	if cap(x.request.Bytes)+x.reply.Cap() <= maxPooled {
@@ -122,53 +121,11 @@ func (t *table) invoke(ctx context.Context, x *exchange) (err error) {
 }
 
 func (x *exchange) install(o *dynamodb.Options) {
-	x.ClientProtocol, o.Protocol = o.Protocol, x
+	o.APIOptions = append(o.APIOptions, x.swapCodec)
 	x.client, o.HTTPClient = o.HTTPClient, x
 	if x.op >= putItem {
 		x.Retryer, o.Retryer = o.Retryer, x
 	}
-}
-
-// SerializeRequest puts the body that the driver wrote in place of the input's.
-func (x *exchange) SerializeRequest(_ context.Context, schema *smithy.OperationSchema, _ smithy.Serializable, req *smithyhttp.Request) error {
-	req.Method = http.MethodPost
-	if req.URL.Path == "" {
-		req.URL.Path = "/"
-	}
-	req.Header.Set("Content-Type", "application/x-amz-json-1.0")
-	req.Header.Set("X-Amz-Target", "DynamoDB_20120810."+schema.ID().Name)
-	// The SDK cuts the transport off from the stream before it returns, so the buffer can be used again.
-	withBody, err := req.SetStream(bytes.NewReader(x.request.Bytes))
-	if err == nil {
-		*req = *withBody
-	}
-	return err
-}
-
-// DeserializeResponse keeps the reply's body, and leaves the making of errors to the SDK.
-// Reading to the end is what makes the SDK check the checksum.
-func (x *exchange) DeserializeResponse(ctx context.Context, schema *smithy.OperationSchema, registry *smithy.TypeRegistry,
-	resp *smithyhttp.Response, out smithy.Deserializable,
-) error {
-	x.reply.Reset()
-	if _, err := x.reply.ReadFrom(resp.Body); err != nil {
-		_ = resp.Body.Close()
-		resp.Body = http.NoBody // The SDK would try to drain it, and log the same error.
-		return &smithy.DeserializationError{Err: err}
-	}
-	if resp.StatusCode == http.StatusOK {
-		return nil
-	}
-	refusal := *resp.Response
-	refusal.Body = io.NopCloser(bytes.NewReader(x.reply.Bytes()))
-	err := x.ClientProtocol.DeserializeResponse(ctx, schema, registry, &smithyhttp.Response{Response: &refusal}, out)
-	if err == nil {
-		return &smithy.DeserializationError{Err: errors.New("DynamoDB does not answer with this status")}
-	}
-	if errorCode(err) == "TransactionInProgressException" { // An earlier send with this token may yet land.
-		x.lastDoubt = true
-	}
-	return err
 }
 
 // Do sends one attempt, and notes whether a write can have been applied.

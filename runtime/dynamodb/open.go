@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -117,7 +118,9 @@ func (a address) connect(cfg aws.Config, endpoint string) *Driver {
 		if configured, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
 			d.transport = configured.GetTransport()
 			d.transport.MaxIdleConnsPerHost = idleConnections
-			d.transport.ResponseHeaderTimeout, _ = configured.GetReadTimeout()
+			if recent, ok := o.HTTPClient.(interface{ GetReadTimeout() (time.Duration, bool) }); ok { // Older SDKs have no such setting.
+				d.transport.ResponseHeaderTimeout, _ = recent.GetReadTimeout()
+			}
 			o.HTTPClient = &http.Client{
 				Transport:     d.transport,
 				CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

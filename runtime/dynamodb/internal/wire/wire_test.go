@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math/big"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,7 +18,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"github.com/shopspring/decimal"
 	"pgregory.net/rapid"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
@@ -67,7 +67,12 @@ func anyAttribute(depth int) *rapid.Generator[types.AttributeValue] {
 	})
 }
 
-func plain(number string) string { return decimal.RequireFromString(number).String() }
+// plain spells a number without an exponent or spare zeros.
+func plain(number string) string {
+	exact, _ := new(big.Rat).SetString(number)
+	places, _ := exact.FloatPrec()
+	return exact.FloatString(places)
+}
 
 // meaning returns what an attribute holds, whatever the order of its sets and the spelling of its numbers.
 func meaning(a types.AttributeValue) any {
