@@ -26,8 +26,8 @@ linters:
     rules:
       # The linter cannot see that a generic type's method implements a generic interface.
       - linters: [unused]
-        path: ^runtime/(datastore|typed|internal/engine)/
-        text: \b(updateArg|projected|bind|bindElement|bindEntry|query)\b.* is unused
+        path: ^runtime/(datastore|typed|internal/expr)/
+        text: \b(updateArg|projected|projects|query)\b.* is unused
 formatters:
   enable:
     - gofmt

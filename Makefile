@@ -13,7 +13,7 @@ export STORE
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test gate freeze servers lint generate differential bench bench-codecs bench-postgres bench-memory bench-items bench-gen
+.PHONY: demo test gate freeze servers lint generate differential bench bench-codecs bench-postgres bench-memory bench-items bench-gen bench-compile
 
 # Generates the example's package, and plays one customer's visit.
 demo:
@@ -93,10 +93,15 @@ bench-items: bin/go.mod
 	$(PEERS) $(BENCH) -bench PostgresItems -benchtime 0.5s -count 6 >bin/$@.txt
 	$(call compare,/size)
 
-bench-gen: bin/go.mod
+bench-gen: bench-compile
 	$(PEERS) $(BENCH) -bench Gen -count 6 >bin/$@.txt
-	GOMEMLIMIT=12GiB $(PEERS) $(BENCH) -bench Compile -benchtime 1x >>bin/$@.txt
 	$(call compare,/size)
+
+# Compiles generated code beside that of the first release, or of RELEASE.
+bench-compile: bin/go.mod
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && git archive '$(or $(RELEASE),71718cc)' | tar -x -C "$$dir" && \
+		DSGEN_RELEASE="$$dir" $(PEERS) $(BENCH) -bench Compile -benchtime 1x -count 6 >bin/$@.txt
+	$(call compare,/by)
 
 # As a module of its own, it stays out of the zip that the tests make of this one.
 bin/go.mod:

@@ -24,7 +24,7 @@ func emitStore(f *jen.File, s *store) {
 	}
 	emitTable(f, s)
 	for _, r := range s.repositories() {
-		emitMapping(f, s, r)
+		emitModel(f, s, r)
 	}
 	emitCodecs(f, s)
 }

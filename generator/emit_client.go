@@ -9,7 +9,7 @@ func emitClient(f *jen.File, opts Options, stores []*store) {
 
 	declare(f, doc("If this does not compile, the runtime is older than the generator. Upgrade it:").
 		Comment("//").Line().Comment("//\tgo get github.com/celerity-dsgen/dsgen@latest").Line().
-		Const().Id("_").Op("=").Add(fromTyped("GeneratedCodeNeedsRuntimeVersion1")))
+		Const().Id("_").Op("=").Add(fromTyped("GeneratedCodeNeedsRuntimeVersion2")))
 
 	var fields, values []jen.Code
 	arguments := []jen.Code{jen.Id("d"), jen.Id("options")}

@@ -22,7 +22,7 @@ func emitCodecs(f *jen.File, s *store) {
 			define(t.codec, derivedCodec(t))
 		}
 	}
-	objectCodec := func(o *object) { define(o.codec, fromTyped("ObjectCodec").Call(jen.Id(o.encode), jen.Id(o.decode))) }
+	objectCodec := func(o *object) { define(o.codec, fromTyped("ObjectOf").Call(jen.Id(o.encode), jen.Id(o.decode))) }
 	if s.main.unknown != nil {
 		objectCodec(s.main.item)
 	}
@@ -47,16 +47,16 @@ func derivedCodec(t *goType) jen.Code {
 	case arrayKind:
 		element := t.element.typ.codecCode()
 		if t.element.Nullable {
-			element = fromTyped("NullableCodec").Call(element)
+			element = fromTyped("NullableOf").Call(element)
 		}
-		return fromTyped("ArrayCodec").Call(element)
+		return fromTyped("ArrayOf").Call(element)
 	case mapKind:
-		return fromTyped("MapCodec").Call(t.element.typ.codecCode())
+		return fromTyped("MapOf").Call(t.element.typ.codecCode())
 	case enumKind:
 		for _, c := range t.constants {
 			arguments = append(arguments, jen.Id(c.name))
 		}
-		return fromTyped("EnumCodec").Call(arguments...)
+		return fromTyped("EnumOf").Call(arguments...)
 	default:
 		for _, entity := range t.known {
 			arguments = append(arguments, jen.Lit(entity))
@@ -80,11 +80,11 @@ func emitEncoder(f *jen.File, s *store, o *object) {
 			codec, name, value := field.valueType().codecCode(), jen.Lit(field.Name.Value), jen.Id("v").Dot(field.name)
 			switch {
 			case field.typ.kind == discriminatorKind:
-				g.Add(codec).Dot("Encode").Call(jen.Id("w"), name, jen.Lit(field.typ.entity))
+				g.Add(fromTyped("Encode")).Call(jen.Id("w"), name, codec, jen.Lit(field.typ.entity))
 			case field.isOpt():
-				g.Add(codec).Dot("EncodeOpt").Call(jen.Id("w"), name, value, presence(field, !o.isNested && s.isIndexed(field)))
+				g.Add(fromTyped("EncodeOpt")).Call(jen.Id("w"), name, codec, value, presence(field, !o.isNested && s.isIndexed(field)))
 			default:
-				g.Add(codec).Dot("Encode").Call(jen.Id("w"), name, value)
+				g.Add(fromTyped("Encode")).Call(jen.Id("w"), name, codec, value)
 			}
 		}
 	}))
@@ -98,10 +98,10 @@ func emitDecoder(f *jen.File, o *object) {
 		case field.typ.kind == discriminatorKind:
 			cases = append(cases, label.Block(jen.Comment("// The type says it.")))
 		case field.isOpt():
-			cases = append(cases, label.Block(target.Op("=").Add(field.typ.codecCode()).Dot("DecodeOpt").Call(jen.Id("r"))))
+			cases = append(cases, label.Block(target.Op("=").Add(fromTyped("DecodeOpt").Call(jen.Id("r"), field.typ.codecCode()))))
 		default:
 			found := jen.Id("has").Index(jen.Lit(len(required)))
-			cases = append(cases, label.Block(jen.List(target, found).Op("=").List(field.typ.codecCode().Dot("Decode").Call(jen.Id("r")), jen.True())))
+			cases = append(cases, label.Block(jen.List(target, found).Op("=").List(fromTyped("Decode").Call(jen.Id("r"), field.typ.codecCode()), jen.True())))
 			required = append(required, jen.Lit(field.Name.Value))
 		}
 	}

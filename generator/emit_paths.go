@@ -77,13 +77,13 @@ func (p *paths) leaf(f *field, at place) (typ, value jen.Code) {
 		element := t.element.typ
 		entry := fromTyped("Optional" + pathKinds[element.kind]).Types(append([]jen.Code{jen.Id(p.item)}, valueArgument(element, false)...)...)
 		typ = fromTyped(name).Types(append(arguments, element.code(), entry)...)
-		return typ, fromTyped("MapField").Types(typ, entry).Call(where, element.codecCode(), presence(f, false))
+		return typ, fromTyped("MapPath").Types(entry).Call(where, element.codecCode(), presence(f, false))
 	case isList(t):
 		typ = fromTyped(name).Types(append(arguments, t.code(), t.element.typ.code())...)
-		return typ, fromTyped("ListField").Index(typ).Call(where, t.codecCode(), t.element.typ.codecCode())
+		return typ, fromTyped("ListPath").Index(jen.Op("*").Id(p.item)).Call(where, t.codecCode(), t.element.typ.codecCode())
 	default:
 		typ = fromTyped(name).Types(append(arguments, valueArgument(t, p.isFixed(f, at))...)...)
-		return typ, fromTyped("Field").Index(typ).Call(where, t.codecCode())
+		return typ, fromTyped("Path").Index(jen.Op("*").Id(p.item)).Call(where, t.codecCode())
 	}
 }
 

@@ -17,18 +17,13 @@ func typeArguments(s *store, r *repository) *jen.Statement {
 	return jen.Types(jen.Id(r.item.name), jen.Id(s.key.name), s.key.fields[0].typ.code())
 }
 
-// base returns the runtime's type that has the repository's operations.
-func (r *repository) base() string {
-	if r.unknown != nil {
-		return "Union"
-	}
-	return "Repository"
-}
-
 func emitRepository(f *jen.File, s *store, r *repository) {
 	fields := []jen.Code{jen.Id(r.operations)}
-	values := []jen.Code{member(r.operations, fromTyped("New"+r.base()).Call(jen.Id("c"), jen.Op("&").Id(r.mapping)))}
+	values := []jen.Code{member(r.operations, fromTyped("Bind").Call(jen.Id("c"), jen.Op("&").Id(r.model)))}
 	sentence := fmt.Sprintf("%s reads and writes the datastore %q.", r.name, s.Resource.Value)
+	if r.unknown != nil {
+		sentence += " It returns struct values, and takes values or pointers."
+	}
 	if r.entity != nil {
 		sentence = fmt.Sprintf("%s reads and writes the entity %q alone.", r.name, r.entity.Name.Value)
 	} else {
@@ -37,12 +32,13 @@ func emitRepository(f *jen.File, s *store, r *repository) {
 			values = append(values, member(view.view, jen.Id(view.constructor).Call(jen.Id("c"))))
 		}
 	}
-	declare(f, docf("%s Besides its queries it has GetItem, PutItem, UpdateItem and the other methods of [typed.%s].", sentence, r.base()).
+	declare(f, doc(sentence+" It is safe for concurrent use.").
 		Type().Id(r.name).Struct(fields...))
-	declare(f, jen.Type().Id(r.operations).Op("=").Add(fromTyped(r.base())).Add(typeArguments(s, r)))
+	declare(f, jen.Type().Id(r.operations).Op("=").Add(fromTyped("Operations")).Add(typeArguments(s, r)))
 	declare(f, jen.Func().Id(r.constructor).Params(jen.Id("c").Op("*").Add(fromTyped("Client"))).Op("*").Id(r.name).
 		Block(jen.Return(jen.Op("&").Id(r.name).Add(lines(values...)))))
 
+	emitOperations(f, s, r)
 	table := index{method: "Query", partition: s.key.fields[0]}
 	if s.SortKey != nil {
 		table.sort = s.key.fields[1]
@@ -62,7 +58,7 @@ func emitRepository(f *jen.File, s *store, r *repository) {
 
 func emitQuery(f *jen.File, r *repository, index index) {
 	parameter, partitionType := parameterName(index.partition.name), index.partition.valueType()
-	partition := partitionType.codecCode().Dot("Key").Call(jen.Id(parameter))
+	partition := fromTyped("Key").Call(partitionType.codecCode(), jen.Id(parameter))
 	comment := index.method + " reads one partition of the table"
 	query := fromTyped("QueryTable").Call(jen.Id("r"), partition)
 	if index.name != "" {
@@ -76,7 +72,7 @@ func emitQuery(f *jen.File, r *repository, index index) {
 			result, query = fromDatastore("PrefixQuery").Index(jen.Id(r.item.name)), fromTyped("WithPrefix").Call(query)
 		} else {
 			result = fromDatastore("RangeQuery").Types(jen.Id(r.item.name), sortType.code())
-			query = fromTyped("WithRange").Call(query, sortType.codecCode())
+			query = fromTyped("Ranged").Call(query, sortType.codecCode())
 		}
 	}
 	declare(f, doc(comment+".").Func().Params(jen.Id("r").Op("*").Id(r.name)).Id(index.method).
@@ -128,7 +124,7 @@ func emitTable(f *jen.File, s *store) {
 
 	parts := []jen.Code{fromTyped("KeyPart").Values(), fromTyped("KeyPart").Values()}
 	for i, key := range s.key.fields {
-		parts[i] = key.typ.codecCode().Dot("Key").Call(jen.Id("k").Dot(key.name))
+		parts[i] = fromTyped("Key").Call(key.typ.codecCode(), jen.Id("k").Dot(key.name))
 	}
 	declare(f, jen.Func().Id(s.encodeKey).Params(jen.Id("k").Id(s.key.name)).
 		Params(jen.List(jen.Id("partition"), jen.Id("sort")).Add(fromTyped("KeyPart"))).Block(jen.Return(parts...)))
@@ -149,7 +145,7 @@ func keysMember(partition, sort *schema.Field) jen.Code {
 	return member("Keys", jen.Qual(driverPkg, "Keys").Add(lines(fields...)))
 }
 
-func emitMapping(f *jen.File, s *store, r *repository) {
+func emitModel(f *jen.File, s *store, r *repository) {
 	members := []jen.Code{member("Table", jen.Op("&").Id(s.table))}
 	if r.entity != nil {
 		members = append(members, member("Entity", jen.Lit(r.entity.Name.Value)))
@@ -167,5 +163,5 @@ func emitMapping(f *jen.File, s *store, r *repository) {
 		}
 		members = append(members, member("New", jen.Func().Params(jen.Id("k").Id(s.key.name)).Id(r.item.name).Block(append(body, jen.Return(jen.Id("v")))...)))
 	}
-	declare(f, jen.Var().Id(r.mapping).Op("=").Add(fromTyped("Mapping")).Add(typeArguments(s, r)).Add(lines(members...)))
+	declare(f, jen.Var().Id(r.model).Op("=").Add(fromTyped("Model")).Add(typeArguments(s, r)).Add(lines(members...)))
 }

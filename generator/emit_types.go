@@ -34,7 +34,7 @@ func emitItemMethods(f *jen.File, s *store, item *object) {
 		Block(jen.Return(jen.Id(s.key.name).Values(values...))))
 	declare(f, doc("Validate returns a [*datastore.ValidationError] for each way in which the item breaks its schema.").
 		Add(method(item, "Validate")).Params().Error().
-		Block(jen.Return(jen.Id(item.codec).Dot("Validate").Call(jen.Id("v")))))
+		Block(jen.Return(fromTyped("Validate").Call(jen.Id(item.codec), jen.Id("v")))))
 	if s.main.unknown != nil {
 		declare(f, jen.Func().Params(jen.Id(item.name)).Id("is"+s.main.item.name).Params().Block())
 	}

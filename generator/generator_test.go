@@ -95,6 +95,14 @@ func TestMisuseDoesNotCompile(t *testing.T) {
 	}
 }
 
+func TestCompileErrorsNameTheUsersTypes(t *testing.T) {
+	for _, e := range typeCheck(t, "testdata/misuse", nil).TypeErrors {
+		if strings.Contains(e.Msg, "box.") || strings.Contains(e.Msg, "engine.") || strings.Contains(e.Msg, "expr.") && !strings.Contains(e.Msg, "store.") {
+			t.Errorf("the error shows only the runtime's insides: %s", e.Msg)
+		}
+	}
+}
+
 func TestAnOlderRuntimeFailsWithAHint(t *testing.T) {
 	guard, err := filepath.Abs("../runtime/typed/doc.go")
 	if err != nil {

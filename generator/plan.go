@@ -39,8 +39,8 @@ type repository struct {
 	view         string
 	paths, batch string
 	indexes      []index
-	// operations, mapping and constructor are unexported names.
-	operations, mapping, constructor string
+	// operations, model and constructor are unexported names.
+	operations, model, constructor string
 }
 
 type index struct {
@@ -142,7 +142,7 @@ func (p *planner) repository(name, stem string, item *object, by owner) *reposit
 		paths:       p.claim(p.exported, stem+"Fields", by),
 		batch:       p.claim(p.exported, stem+"Batch", by),
 		operations:  p.private(unexported(name) + "Operations"),
-		mapping:     p.private(unexported(item.name) + "Mapping"),
+		model:       p.private(unexported(item.name) + "Model"),
 		constructor: p.private("new" + name + "Repository"),
 	}
 }

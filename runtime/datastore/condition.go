@@ -4,6 +4,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 )
 
 // Condition is a test of an item, for a filter or for [If]. A generated field path makes
@@ -11,7 +12,7 @@ import (
 // another type, Ne is true and every other comparison false.
 //
 // A call takes at most 100 comparisons. The zero Condition is [ErrInvalidArgument].
-type Condition[T any] box.Of[T, engine.Condition]
+type Condition[T any] = expr.Condition[*T]
 
 // And holds if all of the conditions do. With none it is true.
 func And[T any](conditions ...Condition[T]) Condition[T] {
@@ -23,11 +24,12 @@ func Or[T any](conditions ...Condition[T]) Condition[T] {
 	return box.Seal[Condition[T]](combine(driver.Or, conditions))
 }
 
-func combine[T any](op driver.Operator, conditions []Condition[T]) engine.Condition {
+//go:noinline
+func combine[P any](op driver.Operator, conditions []expr.Condition[P]) engine.Condition {
 	return engine.Combine(op, len(conditions), func(i int) engine.Condition { return box.Open(conditions[i]) })
 }
 
 // Field is any generated field path of T, for Project.
 type Field[T any] interface {
-	engine.Field[T]
+	expr.Field[*T]
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/loose"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/schemaless"
 )
 
 // Extra holds the stored fields of an item or an object that its schema does not declare,
@@ -20,11 +20,11 @@ import (
 //
 // It also remembers that the object was projected, or lacked a required field.
 // Replacing it forgets both.
-type Extra box.Of[loose.Member, *loose.Fields]
+type Extra box.Of[schemaless.Member, *schemaless.Fields]
 
 // Opaque is a value that only one store has, such as a set or binary data in DynamoDB.
 // It can be compared with ==, and put back into that store.
-type Opaque = loose.Opaque
+type Opaque = schemaless.Opaque
 
 // Get returns a copy of a field's value.
 func (e Extra) Get(name string) (any, bool) {
@@ -33,14 +33,14 @@ func (e Extra) Get(name string) (any, bool) {
 	if !found || fields.Members[i].Err != nil {
 		return nil, false
 	}
-	return loose.ToGo(fields.Members[i].Value), true
+	return schemaless.ToGo(fields.Members[i].Value), true
 }
 
 // Set stores a copy of value, which may be of any type that encoding/json can write. If it
 // cannot be stored, or the name is declared or reserved, the put is [ErrInvalidArgument].
 func (e *Extra) Set(name string, value any) {
-	v, err := loose.FromGo(value)
-	*e = box.Seal[Extra](box.Open(*e).Replace(name, loose.Member{Name: name, Value: v, Err: err}))
+	v, err := schemaless.FromGo(value)
+	*e = box.Seal[Extra](box.Open(*e).Replace(name, schemaless.Member{Name: name, Value: v, Err: err}))
 }
 
 // Delete removes a field, if it is there.
@@ -50,7 +50,7 @@ func (e *Extra) Delete(name string) { *e = box.Seal[Extra](box.Open(*e).Replace(
 func (e Extra) All() iter.Seq2[string, any] {
 	return func(yield func(string, any) bool) {
 		for _, member := range box.Open(e).All() {
-			if member.Err == nil && !yield(member.Name, loose.ToGo(member.Value)) {
+			if member.Err == nil && !yield(member.Name, schemaless.ToGo(member.Value)) {
 				return
 			}
 		}
@@ -59,8 +59,8 @@ func (e Extra) All() iter.Seq2[string, any] {
 
 // Equal reports whether both hold the same fields and values.
 func (e Extra) Equal(other Extra) bool {
-	return slices.EqualFunc(box.Open(e).All(), box.Open(other).All(), func(a, b loose.Member) bool {
-		return a.Name == b.Name && (a.Value == b.Value || reflect.DeepEqual(loose.ToGo(a.Value), loose.ToGo(b.Value)))
+	return slices.EqualFunc(box.Open(e).All(), box.Open(other).All(), func(a, b schemaless.Member) bool {
+		return a.Name == b.Name && (a.Value == b.Value || reflect.DeepEqual(schemaless.ToGo(a.Value), schemaless.ToGo(b.Value)))
 	})
 }
 

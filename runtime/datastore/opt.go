@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+
+	"github.com/celerity-dsgen/dsgen/runtime/internal/schemaless"
 )
 
 // Opt is a field that may be absent, null or present. The zero Opt is absent.
@@ -51,49 +53,79 @@ func (o *Opt[T]) Ensure() *T {
 
 // Equal reports whether both are absent, both null, or both present and deeply equal.
 // Times are compared as instants, and a nil slice or map equals an empty one.
+//
+//go:noinline
 func (o Opt[T]) Equal(other Opt[T]) bool {
-	return o.state == other.state && (o.state != present || equal(reflect.ValueOf(o.value), reflect.ValueOf(other.value)))
+	return o.state == other.state && o.state.equal(o.value, other.value)
 }
 
 // String returns "<absent>", "<null>", or the value as %+v prints it.
-func (o Opt[T]) String() string {
-	switch o.state {
+//
+//go:noinline
+func (o Opt[T]) String() string { return o.state.print(o.value) }
+
+// MarshalJSON writes the value, or null. The tag option omitzero leaves an absent field out.
+//
+//go:noinline
+func (o Opt[T]) MarshalJSON() ([]byte, error) { return o.state.marshal(&o.value) }
+
+// UnmarshalJSON reads a value, or null. In a []any, a number that a float64 would change
+// becomes a json.Number.
+//
+//go:noinline
+func (o *Opt[T]) UnmarshalJSON(text []byte) error { return o.state.unmarshal(text, &o.value) }
+
+// The work of Opt's methods is below, where it is compiled once and not for each T.
+
+//go:noinline
+func (s optState) equal(a, b any) bool {
+	return s != present || equal(reflect.ValueOf(a), reflect.ValueOf(b))
+}
+
+//go:noinline
+func (s optState) print(value any) string {
+	switch s {
 	case absent:
 		return "<absent>"
 	case null:
 		return "<null>"
-	default:
-		return fmt.Sprintf("%+v", o.value)
+	case present:
 	}
+	return fmt.Sprintf("%+v", value)
 }
 
-// MarshalJSON writes the value, or null. The tag option omitzero leaves an absent field out.
-func (o Opt[T]) MarshalJSON() ([]byte, error) {
-	if o.state != present {
+func (s optState) marshal(pointer any) ([]byte, error) {
+	if s != present {
 		return []byte("null"), nil
 	}
-	text, err := json.Marshal(o.value)
-	if string(text) == "null" { // A nil slice or map that is present must not turn into null.
-		switch reflect.TypeFor[T]().Kind() {
-		case reflect.Slice:
-			return []byte("[]"), nil
-		case reflect.Map:
-			return []byte("{}"), nil
-		}
+	text, err := json.Marshal(pointer)
+	if string(text) != "null" {
+		return text, err
 	}
-	return text, err
+	// A nil slice or map that is present must not turn into null.
+	t := reflect.TypeOf(pointer).Elem()
+	if t.Kind() == reflect.Slice {
+		return json.Marshal(reflect.MakeSlice(t, 0, 0).Interface())
+	}
+	if t.Kind() == reflect.Map {
+		return []byte("{}"), nil
+	}
+	return text, nil
 }
 
-// UnmarshalJSON reads a value, or null.
-func (o *Opt[T]) UnmarshalJSON(text []byte) error {
+func (s *optState) unmarshal(text []byte, pointer any) error {
+	value := reflect.ValueOf(pointer).Elem()
 	if string(text) == "null" {
-		*o = Null[T]()
+		value.SetZero()
+		*s = null
 		return nil
 	}
-	value := o.value // As for any struct, members that the text leaves out keep their values.
-	if err := json.Unmarshal(text, &value); err != nil {
+	read := reflect.New(value.Type())
+	read.Elem().Set(value) // As for any struct, members that the text leaves out keep their values.
+	if err := schemaless.Unmarshal(text, read.Interface()); err != nil {
 		return err
 	}
-	*o = Some(value)
+	value.Set(read.Elem())
+	*s = present
 	return nil
 }

@@ -2,15 +2,15 @@ package datastore
 
 import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 )
 
 // Precondition is what must hold of the stored item for a write to apply. If any that a
 // call gives does not, the call writes nothing and is [ErrConditionFailed].
-type Precondition[T any] func(*Guard[T])
+type Precondition[T any] = expr.Precondition[*T]
 
 // Guard gathers the preconditions of a call. Applications have no use for one.
-type Guard[T any] box.Of[T, *engine.Guard]
+type Guard[T any] = expr.Guard[*T]
 
 // IfExists is the precondition that the item exists. Pass it without parentheses.
 func IfExists[T any](g *Guard[T]) { box.Open(*g).Exists() }

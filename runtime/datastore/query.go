@@ -7,6 +7,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 )
 
 // Cursor is where a query or a scan goes on. It is empty at the start and at the end.
@@ -34,25 +35,35 @@ func with[T any](q Query[T], changed *engine.Query) Query[T] {
 }
 
 // Filter keeps the items that satisfy all of the conditions. Repeated calls add up.
+//
+//go:noinline
 func (q Query[T]) Filter(conditions ...Condition[T]) Query[T] {
 	return with(q, box.Open(q).Query.Filter(combine(driver.And, conditions)))
 }
 
 // Project reads only the given fields and the keys. Repeated calls add up. Putting an
 // item read this way is [ErrInvalidArgument], since it would erase the other fields.
+//
+//go:noinline
 func (q Query[T]) Project(fields ...Field[T]) Query[T] {
-	return with(q, box.Open(q).Query.Project(engine.PathsOf[T](fields)))
+	return with(q, box.Open(q).Query.Project(expr.PathsOf[*T](fields)))
 }
 
 // Descending reads from the greatest sort value to the least.
+//
+//go:noinline
 func (q Query[T]) Descending() Query[T] { return with(q, box.Open(q).Query.Descending()) }
 
 // PageSize sets the most records in a page; 0 leaves it to the driver. It does not
 // bound Items or Take, only the requests that they make.
+//
+//go:noinline
 func (q Query[T]) PageSize(n int) Query[T] { return with(q, box.Open(q).Query.PageSize(n)) }
 
 // Page reads one page from a cursor. If some items do not decode, it returns the other
 // records and the cursor beside a [*DecodeError] for each.
+//
+//go:noinline
 func (q Query[T]) Page(ctx context.Context, cursor Cursor) (Page[T], error) {
 	list := engine.List[Record[T]]{Decode: box.Open(q).Decode}
 	next, err := box.Open(q).Query.Page(ctx, string(cursor), &list)
@@ -60,6 +71,8 @@ func (q Query[T]) Page(ctx context.Context, cursor Cursor) (Page[T], error) {
 }
 
 // Take is like Page, but reads on until it has n records or the end. n is at least 1.
+//
+//go:noinline
 func (q Query[T]) Take(ctx context.Context, cursor Cursor, n int) (Page[T], error) {
 	list := engine.List[Record[T]]{Decode: box.Open(q).Decode}
 	next, err := box.Open(q).Query.Take(ctx, string(cursor), n, &list)
@@ -67,6 +80,8 @@ func (q Query[T]) Take(ctx context.Context, cursor Cursor, n int) (Page[T], erro
 }
 
 // First returns the first match, or [ErrNotFound].
+//
+//go:noinline
 func (q Query[T]) First(ctx context.Context) (Record[T], error) {
 	list := engine.List[Record[T]]{Decode: box.Open(q).Decode}
 	if err := box.Open(q).Query.First(ctx, &list); err != nil {

@@ -20,15 +20,23 @@ func Unrevisioned[T any]() Revision[T] {
 }
 
 // IsUnrevisioned reports whether the item had no revision when it was read.
+//
+//go:noinline
 func (r Revision[T]) IsUnrevisioned() bool { return box.Open(r).IsUnrevisioned() }
 
 // Equal reports whether both are the same state of the same item, as == does.
+//
+//go:noinline
 func (r Revision[T]) Equal(other Revision[T]) bool { return r == other }
 
 // String is for logs. Its form may change, and cannot be read back.
+//
+//go:noinline
 func (r Revision[T]) String() string { return box.Open(r).String() }
 
 // MarshalText always fails. To lock across requests, keep a version field in the item.
+//
+//go:noinline
 func (Revision[T]) MarshalText() ([]byte, error) {
 	return nil, errors.New("datastore: a revision cannot be kept or sent; use a version field of the item instead")
 }

@@ -3,19 +3,15 @@ package datastore
 import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 )
 
 // Update is a change to one field. A generated field path makes one, as in
 // store.OrderFields.Attempts.Increment(1). The zero Update is [ErrInvalidArgument].
-type Update[T any] box.Of[T, engine.Update]
+type Update[T any] = expr.Update[*T]
 
 // UpdateArg is an [Update] or a [Precondition], which UpdateItem takes in one list.
-type UpdateArg[T any] interface {
-	updateArg(*T)
-}
-
-func (Update[T]) updateArg(*T)       {}
-func (Precondition[T]) updateArg(*T) {}
+type UpdateArg[T any] = expr.UpdateArg[*T]
 
 // Op is one operation of an atomic write, from a repository's PutOp, UpdateOp or DeleteOp.
 // It holds a copy of its arguments, and a fault in them is reported by the write.

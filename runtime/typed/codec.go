@@ -6,12 +6,17 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 )
 
-// Codec writes and reads the values of one Go type, without reflection.
-type Codec[V any] struct {
+// Format writes and reads the values of one Go type, without reflection.
+//
+// It has no methods, since those would be compiled for every type of every datastore. It is
+// an alias, so that a [Codec] is a Format too.
+type Format[V any] = struct {
 	encode func(*Writer, V)
 	decode func(*Reader) V
+	sum    expr.Sum
 }
 
 // Presence says what the schema allows of a [datastore.Opt] field besides a value.
@@ -24,19 +29,23 @@ const (
 )
 
 // Encode writes a required field. One that the stored object lacked stays absent while it is zero.
-func (c Codec[V]) Encode(w *Writer, name string, v V) {
-	if w.field(name) && c.isZero(v) {
+//
+//go:noinline
+func Encode[V any](w *Writer, name string, f Format[V], v V) {
+	if w.field(name) && isZero(f, v) {
 		w.reject(errRequired)
 		return
 	}
-	c.encode(w, v)
+	f.encode(w, v)
 }
 
 // EncodeOpt writes a field that may be absent or null.
-func (c Codec[V]) EncodeOpt(w *Writer, name string, o datastore.Opt[V], allowed Presence) {
+//
+//go:noinline
+func EncodeOpt[V any](w *Writer, name string, f Format[V], o datastore.Opt[V], allowed Presence) {
 	w.field(name)
 	if v, ok := o.Get(); ok {
-		c.encode(w, v)
+		f.encode(w, v)
 	} else {
 		w.addNothing(o.IsNull(), allowed)
 	}
@@ -54,28 +63,36 @@ func (w *Writer) addNothing(null bool, allowed Presence) {
 	}
 }
 
-// Decode reads the current field.
-func (c Codec[V]) Decode(r *Reader) V { return c.decode(r) }
+// Decode reads the current field, which is required.
+func Decode[V any](r *Reader, f Format[V]) V { return f.decode(r) }
 
 // DecodeOpt reads the current field, which may be null.
-func (c Codec[V]) DecodeOpt(r *Reader) datastore.Opt[V] {
+//
+//go:noinline
+func DecodeOpt[V any](r *Reader, f Format[V]) datastore.Opt[V] {
 	if r.value.Kind() == driver.Null {
 		return datastore.Null[V]()
 	}
-	return datastore.Some(c.decode(r))
+	return datastore.Some(f.decode(r))
 }
 
 // Validate returns a [*datastore.ValidationError] for each way in which an item breaks its
 // schema, or could not be written.
-func (c Codec[V]) Validate(item V) error {
+func Validate[V any](f Format[V], item V) error {
 	w := newWriter(nil)
 	w.validating = true
-	c.encode(w, item)
+	f.encode(w, item)
+	return w.finishValidating()
+}
+
+// finishValidating gives the Writer up. It is never deferred: after a panic in a value's
+// MarshalJSON, the Writer holds half an item.
+func (w *Writer) finishValidating() error {
 	var errs []error
 	for _, p := range w.problems {
 		errs = append(errs, p.validationError())
 	}
-	writers.Put(w) // Not deferred: after a panic in a value's MarshalJSON, it holds half an item.
+	writers.Put(w)
 	return errors.Join(errs...)
 }
 
@@ -83,23 +100,25 @@ func (c Codec[V]) Validate(item V) error {
 type KeyPart struct{ operand engine.Operand }
 
 // Key returns v as the value of a key field.
-func (c Codec[V]) Key(v V) KeyPart { return KeyPart{c.operand(nil, v)} }
+func Key[V any](f Format[V], v V) KeyPart { return KeyPart{operand(f, nil, v)} }
 
 // operand encodes a value that stands at a path in its item.
-func (c Codec[V]) operand(at driver.Path, v V) engine.Operand {
-	if c.encode == nil {
+//
+//go:noinline
+func operand[V any](f Format[V], at driver.Path, v V) engine.Operand {
+	if f.encode == nil {
 		return engine.Operand{} // It belongs to a zero field path, which the engine reports.
 	}
 	w := newWriter(at)
-	c.encode(w, v)
+	f.encode(w, v)
 	return w.finish()
 }
 
 // isZero compares encodings, since V need not be comparable.
-func (c Codec[V]) isZero(v V) bool {
+func isZero[V any](f Format[V], v V) bool {
 	var zero V
 	w := newWriter(nil)
-	c.encode(w, v)
+	f.encode(w, v)
 	made := w.made
-	return w.finish() == c.operand(nil, zero) && made == 0
+	return w.finish() == operand(f, nil, zero) && made == 0
 }

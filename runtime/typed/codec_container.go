@@ -10,9 +10,11 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
-// ObjectCodec returns the codec of a struct, from the functions that write and read its fields.
-func ObjectCodec[V any](encode func(*Writer, V), decode func(*Reader) V) Codec[V] {
-	return Codec[V]{
+// ObjectOf returns the format of a struct, from the functions that write and read its fields.
+//
+//go:noinline
+func ObjectOf[V any](encode func(*Writer, V), decode func(*Reader) V) Format[V] {
+	return Format[V]{
 		encode: func(w *Writer, v V) {
 			w.begin(driver.Object)
 			encode(w, v)
@@ -28,9 +30,11 @@ func ObjectCodec[V any](encode func(*Writer, V), decode func(*Reader) V) Codec[V
 	}
 }
 
-// ArrayCodec returns the codec of a slice. A nil one is written as an empty array.
-func ArrayCodec[E any](element Codec[E]) Codec[[]E] {
-	return Codec[[]E]{
+// ArrayOf returns the format of a slice. A nil one is written as an empty array.
+//
+//go:noinline
+func ArrayOf[E any](element Format[E]) Format[[]E] {
+	return Format[[]E]{
 		encode: func(w *Writer, elements []E) {
 			if elements != nil {
 				w.made++
@@ -62,10 +66,12 @@ func ArrayCodec[E any](element Codec[E]) Codec[[]E] {
 	}
 }
 
-// NullableCodec returns the codec of an array's element that may be null. An array has no
+// NullableOf returns the format of an array's element that may be null. An array has no
 // gaps, so an absent element is written as null.
-func NullableCodec[V any](value Codec[V]) Codec[datastore.Opt[V]] {
-	return Codec[datastore.Opt[V]]{
+//
+//go:noinline
+func NullableOf[V any](value Format[V]) Format[datastore.Opt[V]] {
+	return Format[datastore.Opt[V]]{
 		encode: func(w *Writer, o datastore.Opt[V]) {
 			if v, ok := o.Get(); ok {
 				value.encode(w, v)
@@ -73,12 +79,14 @@ func NullableCodec[V any](value Codec[V]) Codec[datastore.Opt[V]] {
 				w.add(driver.NullValue())
 			}
 		},
-		decode: value.DecodeOpt,
+		decode: func(r *Reader) datastore.Opt[V] { return DecodeOpt(r, value) },
 	}
 }
 
-// MapCodec returns the codec of a map. A nil one is written as an empty object.
-func MapCodec[V any](value Codec[V]) Codec[map[string]V] {
+// MapOf returns the format of a map. A nil one is written as an empty object.
+//
+//go:noinline
+func MapOf[V any](value Format[V]) Format[map[string]V] {
 	encode := func(w *Writer, m map[string]V) {
 		if m != nil {
 			w.made++
@@ -91,7 +99,7 @@ func MapCodec[V any](value Codec[V]) Codec[map[string]V] {
 			value.encode(w, m[key])
 		}
 	}
-	return ObjectCodec(encode, func(r *Reader) map[string]V {
+	return ObjectOf(encode, func(r *Reader) map[string]V {
 		m := map[string]V{}
 		for r.Next() {
 			m[strings.Clone(r.Name())] = value.decode(r)

@@ -9,25 +9,28 @@ import (
 	"strings"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/loose"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/schemaless"
 )
 
 // The codecs of the plain types. AnyCodec is for the elements of an array without items,
 // whose values are those of [datastore.Extra].
 var (
-	StringCodec  = Codec[string]{encodeString, decodeString}
-	Float64Codec = Codec[float64]{encodeFloat64, decodeFloat64}
-	Int64Codec   = Codec[int64]{encodeInt64, decodeInt64}
-	BoolCodec    = Codec[bool]{encodeBool, decodeBool}
-	AnyCodec     = Codec[any]{encodeAny, decodeAny}
+	StringCodec  = Codec[string]{encode: encodeString, decode: decodeString}
+	Float64Codec = Codec[float64]{encode: encodeFloat64, decode: decodeFloat64}
+	Int64Codec   = Codec[int64]{encode: encodeInt64, decode: decodeInt64, sum: expr.IntegerSum}
+	BoolCodec    = Codec[bool]{encode: encodeBool, decode: decodeBool}
+	AnyCodec     = Codec[any]{encode: encodeAny, decode: decodeAny}
 )
 
-// EnumCodec returns the codec of a string type with a set of values. Others are read and
+// EnumOf returns the format of a string type with a set of values. Others are read and
 // written too, and only fail Validate.
-func EnumCodec[E ~string](values ...E) Codec[E] {
+//
+//go:noinline
+func EnumOf[E ~string](values ...E) Format[E] {
 	outside := fmt.Errorf("it is not one of %q", values)
-	return Codec[E]{
+	return Format[E]{
 		encode: func(w *Writer, v E) {
 			if w.validating && !slices.Contains(values, v) {
 				w.reject(outside)
@@ -56,7 +59,7 @@ func UnknownEntityCodec(known ...string) Codec[string] {
 
 func encodeString(w *Writer, v string) { w.addChecked(driver.StringValue(v), limit.Text(v)) }
 func encodeBool(w *Writer, v bool)     { w.add(driver.BoolValue(v)) }
-func encodeAny(w *Writer, v any)       { w.addLoose(loose.FromGo(v)) }
+func encodeAny(w *Writer, v any)       { w.addSchemaless(schemaless.FromGo(v)) }
 
 func encodeInt64(w *Writer, v int64) {
 	var digits [20]byte
@@ -79,7 +82,7 @@ func decodeString(r *Reader) string {
 
 func decodeBool(r *Reader) bool { return r.is(driver.Bool) && r.value.Text() == "true" }
 
-func decodeAny(r *Reader) any { return loose.ToGo(owned(r.whole())) }
+func decodeAny(r *Reader) any { return schemaless.ToGo(owned(r.whole())) }
 
 func decodeInt64(r *Reader) int64 {
 	if !r.is(driver.Number) {

@@ -10,7 +10,7 @@ import (
 // The codecs of times, which are read in UTC. Text is written at a fixed width, so that
 // it sorts. The numbers drop what is finer than their unit.
 var (
-	RFC3339Codec   = Codec[time.Time]{encodeRFC3339, decodeRFC3339}
+	RFC3339Codec   = Codec[time.Time]{encode: encodeRFC3339, decode: decodeRFC3339}
 	UnixCodec      = unixCodec(time.Time.Unix, func(n int64) time.Time { return time.Unix(n, 0) })
 	UnixMilliCodec = unixCodec(time.Time.UnixMilli, time.UnixMilli)
 )

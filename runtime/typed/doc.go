@@ -3,6 +3,9 @@
 // need to import this one.
 package typed
 
-// GeneratedCodeNeedsRuntimeVersion1 is named by each generated package. A later generator
-// names a later constant, so that a runtime too old for its code fails to compile there.
-const GeneratedCodeNeedsRuntimeVersion1 = true
+// Each generated package names the constant of its generator, so that a runtime too old for
+// its code fails to compile there.
+const (
+	GeneratedCodeNeedsRuntimeVersion1 = true
+	GeneratedCodeNeedsRuntimeVersion2 = true
+)

@@ -1,85 +1,61 @@
 package typed
 
 import (
-	"slices"
-
-	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 )
 
 //go:generate go run ./internal/pathgen
 
 // Place is where a field stands in its item.
-type Place struct {
-	path driver.Path
-	// unsure says that the schema lets the parent be absent or null.
-	unsure bool
-}
+type Place struct{ in expr.Place }
 
 // At returns the place of a field that is top-level, or below required objects only.
-func At(names ...string) Place { return Place{path: names} }
+func At(names ...string) Place { return Place{expr.Place{Path: names}} }
 
 // BelowOptional returns the place of a field below an object that may be absent or null.
-func BelowOptional(names ...string) Place { return Place{names, true} }
+func BelowOptional(names ...string) Place { return Place{expr.Place{Path: names, Unsure: true}} }
 
-// binder is the pointer to a field path F of values V.
-type binder[F, V any] interface {
-	*F
-	bind(place Place, projected driver.Path, codec Codec[V])
+//go:noinline
+func siteOf[V any](place Place, format Format[V]) *expr.Site[V] {
+	encode := func(at driver.Path, v V) engine.Operand { return operand(format, at, v) }
+	return &expr.Site[V]{Place: place.in, Encode: encode, Sum: format.sum}
 }
 
-// Field returns a field path of the type F.
-func Field[F, V any, P binder[F, V]](place Place, codec Codec[V]) (field F) {
-	P(&field).bind(place, place.path, codec)
-	return field
-}
-
-// ListField returns a field path of a List type.
-func ListField[F, V, E any, P interface {
-	binder[F, V]
-	bindElement(Codec[E])
-}](place Place, codec Codec[V], element Codec[E]) F {
-	field := Field[F, V, P](place, codec)
-	P(&field).bindElement(element)
-	return field
-}
-
-// MapField returns a field path of a Map type, whose At returns an Entry. If the schema
-// lets the map or a parent be absent or null, so it does each entry's parent.
-func MapField[F, Entry, V any, P interface {
-	binder[F, map[string]V]
-	bindEntry(func(key string) Entry)
-}, EntryP binder[Entry, V]](place Place, value Codec[V], presence Presence) F {
-	field := Field[F, map[string]V, P](place, MapCodec(value))
-	P(&field).bindEntry(func(key string) (entry Entry) {
-		path := append(slices.Clip(place.path), key)
-		// A map cannot be marked as partial, so a projection of an entry takes all of it.
-		EntryP(&entry).bind(Place{path, place.unsure || presence != 0}, place.path, value)
-		return entry
-	})
-	return field
-}
-
-type projected[T any] = engine.Projected[T]
-
-// field is the root of every field path: one of an item T, holding a V.
+// Path returns the path of a field of the item that P points to.
 //
-// The compiler copies each method of an embedded type for every type around it and for
-// every T, which would be most of what a generated package costs to build. So each path
-// type spells out its own methods, and their work is in site, which does not depend on T.
-type field[T, V any] struct {
-	projected[T]
-	site site[V]
+//go:noinline
+func Path[P, V any](place Place, format Format[V]) expr.Leaf[P, V] {
+	return expr.NewLeaf[P](siteOf(place, format))
 }
 
-func (f *field[T, V]) bind(place Place, projected driver.Path, codec Codec[V]) {
-	*f = field[T, V]{engine.ProjectAs[T](projected), site[V]{place, codec}}
+// ListPath is like [Path], for the List types.
+//
+//go:noinline
+func ListPath[P, V, E any](place Place, format Format[V], element Format[E]) expr.Slice[P, V, E] {
+	return expr.NewSlice[P](siteOf(place, format), siteOf(place, element))
 }
 
-func condition[T any](c engine.Condition) datastore.Condition[T] {
-	return box.Seal[datastore.Condition[T]](c)
+// MapPath is like [Path], for the Map types, whose At returns an Entry. If the schema lets
+// the map or a parent be absent or null, so it does each entry's parent.
+//
+//go:noinline
+func MapPath[Entry ~expr.Leaf[P, V], P, V any](place Place, value Format[V], presence Presence) expr.Entries[P, V, Entry] {
+	entries := siteOf(place, value)
+	entries.Unsure = entries.Unsure || presence != 0
+	return expr.NewEntries[P](siteOf(place, MapOf(value)), func(key string) Entry { return expr.NewLeaf[P](entrySite(entries, key)) })
 }
 
-func update[T any](u engine.Update) datastore.Update[T] { return box.Seal[datastore.Update[T]](u) }
+// entrySite makes the site of a map's entry, and its path, in one allocation.
+//
+//go:noinline
+func entrySite[V any](entries *expr.Site[V], key string) *expr.Site[V] {
+	entry := &struct {
+		site  expr.Site[V]
+		names [3]string
+	}{site: *entries}
+	entry.site.Path = append(append(entry.names[:0], entries.Path...), key)
+	entry.site.InMap++
+	return &entry.site
+}

@@ -2,1637 +2,187 @@
 
 package typed
 
-import (
-	"time"
-
-	"github.com/celerity-dsgen/dsgen/runtime/datastore"
-	"github.com/celerity-dsgen/dsgen/runtime/driver"
-)
+import "github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 
 // ScalarKey is the path of an enum.
 // It is a table key or the discriminator, which no update may change.
-type ScalarKey[T any, V any] struct {
-	field[T, V]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f ScalarKey[T, V]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f ScalarKey[T, V]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f ScalarKey[T, V]) Eq(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f ScalarKey[T, V]) Ne(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f ScalarKey[T, V]) In(values ...V) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In.
+type ScalarKey[T any, V any] = expr.ScalarKey[*T, V]
 
 // OrderedKey is the path of a number or a time.
 // It is a table key or the discriminator, which no update may change.
-type OrderedKey[T any, V any] struct {
-	field[T, V]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OrderedKey[T, V]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OrderedKey[T, V]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f OrderedKey[T, V]) Eq(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f OrderedKey[T, V]) Ne(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f OrderedKey[T, V]) In(values ...V) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v.
-func (f OrderedKey[T, V]) Lt(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f OrderedKey[T, V]) Le(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f OrderedKey[T, V]) Gt(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f OrderedKey[T, V]) Ge(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f OrderedKey[T, V]) Between(low, high V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between.
+type OrderedKey[T any, V any] = expr.OrderedKey[*T, V]
 
 // StringKey is the path of a string.
 // It is a table key or the discriminator, which no update may change.
-type StringKey[T any] struct {
-	field[T, string]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f StringKey[T]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f StringKey[T]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f StringKey[T]) Eq(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f StringKey[T]) Ne(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f StringKey[T]) In(values ...string) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
-func (f StringKey[T]) Lt(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f StringKey[T]) Le(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f StringKey[T]) Gt(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f StringKey[T]) Ge(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f StringKey[T]) Between(low, high string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// StartsWith holds if the field is a string with a prefix. Letter case counts.
-func (f StringKey[T]) StartsWith(prefix string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.StartsWith, prefix))
-}
-
-// Contains holds if the field is a string with a substring. Letter case counts.
-func (f StringKey[T]) Contains(substring string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Contains, substring))
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains.
+type StringKey[T any] = expr.StringKey[*T]
 
 // Value is the path of an object, or an array of anything but scalars.
-type Value[T any, V any] struct {
-	field[T, V]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f Value[T, V]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f Value[T, V]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f Value[T, V]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
+//
+// Its methods are Exists, NotExists, Set.
+type Value[T any, V any] = expr.Value[*T, V]
 
 // NullableValue is the path of an object, or an array of anything but scalars.
 // It may be null.
-type NullableValue[T any, V any] struct {
-	field[T, V]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f NullableValue[T, V]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f NullableValue[T, V]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f NullableValue[T, V]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f NullableValue[T, V]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f NullableValue[T, V]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
+//
+// Its methods are Exists, NotExists, Set, IsNull, SetNull.
+type NullableValue[T any, V any] = expr.NullableValue[*T, V]
 
 // OptionalValue is the path of an object, or an array of anything but scalars.
 // It is not required.
-type OptionalValue[T any, V any] struct {
-	field[T, V]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalValue[T, V]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalValue[T, V]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalValue[T, V]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// Remove makes the field absent.
-func (f OptionalValue[T, V]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Set, Remove.
+type OptionalValue[T any, V any] = expr.OptionalValue[*T, V]
 
 // OptionalNullableValue is the path of an object, or an array of anything but scalars.
 // It is not required, and may be null.
-type OptionalNullableValue[T any, V any] struct {
-	field[T, V]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalNullableValue[T, V]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalNullableValue[T, V]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalNullableValue[T, V]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f OptionalNullableValue[T, V]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f OptionalNullableValue[T, V]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
-
-// Remove makes the field absent.
-func (f OptionalNullableValue[T, V]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Set, IsNull, SetNull, Remove.
+type OptionalNullableValue[T any, V any] = expr.OptionalNullableValue[*T, V]
 
 // Scalar is the path of a boolean or an enum.
-type Scalar[T any, V any] struct {
-	field[T, V]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f Scalar[T, V]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f Scalar[T, V]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f Scalar[T, V]) Eq(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f Scalar[T, V]) Ne(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f Scalar[T, V]) In(values ...V) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f Scalar[T, V]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Set.
+type Scalar[T any, V any] = expr.Scalar[*T, V]
 
 // NullableScalar is the path of a boolean or an enum.
 // It may be null.
-type NullableScalar[T any, V any] struct {
-	field[T, V]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f NullableScalar[T, V]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f NullableScalar[T, V]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f NullableScalar[T, V]) Eq(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f NullableScalar[T, V]) Ne(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f NullableScalar[T, V]) In(values ...V) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f NullableScalar[T, V]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f NullableScalar[T, V]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f NullableScalar[T, V]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Set, IsNull, SetNull.
+type NullableScalar[T any, V any] = expr.NullableScalar[*T, V]
 
 // OptionalScalar is the path of a boolean or an enum.
 // It is not required.
-type OptionalScalar[T any, V any] struct {
-	field[T, V]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalScalar[T, V]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalScalar[T, V]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f OptionalScalar[T, V]) Eq(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f OptionalScalar[T, V]) Ne(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f OptionalScalar[T, V]) In(values ...V) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalScalar[T, V]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// Remove makes the field absent.
-func (f OptionalScalar[T, V]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Set, Remove.
+type OptionalScalar[T any, V any] = expr.OptionalScalar[*T, V]
 
 // OptionalNullableScalar is the path of a boolean or an enum.
 // It is not required, and may be null.
-type OptionalNullableScalar[T any, V any] struct {
-	field[T, V]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalNullableScalar[T, V]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalNullableScalar[T, V]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f OptionalNullableScalar[T, V]) Eq(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f OptionalNullableScalar[T, V]) Ne(v V) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f OptionalNullableScalar[T, V]) In(values ...V) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalNullableScalar[T, V]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f OptionalNullableScalar[T, V]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f OptionalNullableScalar[T, V]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
-
-// Remove makes the field absent.
-func (f OptionalNullableScalar[T, V]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Set, IsNull, SetNull, Remove.
+type OptionalNullableScalar[T any, V any] = expr.OptionalNullableScalar[*T, V]
 
 // String is the path of a string.
-type String[T any] struct {
-	field[T, string]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f String[T]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f String[T]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f String[T]) Eq(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f String[T]) Ne(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f String[T]) In(values ...string) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
-func (f String[T]) Lt(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f String[T]) Le(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f String[T]) Gt(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f String[T]) Ge(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f String[T]) Between(low, high string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// StartsWith holds if the field is a string with a prefix. Letter case counts.
-func (f String[T]) StartsWith(prefix string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.StartsWith, prefix))
-}
-
-// Contains holds if the field is a string with a substring. Letter case counts.
-func (f String[T]) Contains(substring string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Contains, substring))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f String[T]) Set(v string) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set.
+type String[T any] = expr.String[*T]
 
 // NullableString is the path of a string.
 // It may be null.
-type NullableString[T any] struct {
-	field[T, string]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f NullableString[T]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f NullableString[T]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f NullableString[T]) Eq(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f NullableString[T]) Ne(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f NullableString[T]) In(values ...string) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
-func (f NullableString[T]) Lt(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f NullableString[T]) Le(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f NullableString[T]) Gt(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f NullableString[T]) Ge(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f NullableString[T]) Between(low, high string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// StartsWith holds if the field is a string with a prefix. Letter case counts.
-func (f NullableString[T]) StartsWith(prefix string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.StartsWith, prefix))
-}
-
-// Contains holds if the field is a string with a substring. Letter case counts.
-func (f NullableString[T]) Contains(substring string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Contains, substring))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f NullableString[T]) Set(v string) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f NullableString[T]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f NullableString[T]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, IsNull, SetNull.
+type NullableString[T any] = expr.NullableString[*T]
 
 // OptionalString is the path of a string.
 // It is not required.
-type OptionalString[T any] struct {
-	field[T, string]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalString[T]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalString[T]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f OptionalString[T]) Eq(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f OptionalString[T]) Ne(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f OptionalString[T]) In(values ...string) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
-func (f OptionalString[T]) Lt(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f OptionalString[T]) Le(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f OptionalString[T]) Gt(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f OptionalString[T]) Ge(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f OptionalString[T]) Between(low, high string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// StartsWith holds if the field is a string with a prefix. Letter case counts.
-func (f OptionalString[T]) StartsWith(prefix string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.StartsWith, prefix))
-}
-
-// Contains holds if the field is a string with a substring. Letter case counts.
-func (f OptionalString[T]) Contains(substring string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Contains, substring))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalString[T]) Set(v string) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// Remove makes the field absent.
-func (f OptionalString[T]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, Remove.
+type OptionalString[T any] = expr.OptionalString[*T]
 
 // OptionalNullableString is the path of a string.
 // It is not required, and may be null.
-type OptionalNullableString[T any] struct {
-	field[T, string]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalNullableString[T]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalNullableString[T]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f OptionalNullableString[T]) Eq(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f OptionalNullableString[T]) Ne(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f OptionalNullableString[T]) In(values ...string) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
-func (f OptionalNullableString[T]) Lt(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f OptionalNullableString[T]) Le(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f OptionalNullableString[T]) Gt(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f OptionalNullableString[T]) Ge(v string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f OptionalNullableString[T]) Between(low, high string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// StartsWith holds if the field is a string with a prefix. Letter case counts.
-func (f OptionalNullableString[T]) StartsWith(prefix string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.StartsWith, prefix))
-}
-
-// Contains holds if the field is a string with a substring. Letter case counts.
-func (f OptionalNullableString[T]) Contains(substring string) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Contains, substring))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalNullableString[T]) Set(v string) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f OptionalNullableString[T]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f OptionalNullableString[T]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
-
-// Remove makes the field absent.
-func (f OptionalNullableString[T]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, IsNull, SetNull, Remove.
+type OptionalNullableString[T any] = expr.OptionalNullableString[*T]
 
 // Time is the path of a time.
 // An operand loses what is finer than the stored unit, as a value does.
-type Time[T any] struct {
-	field[T, time.Time]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f Time[T]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f Time[T]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f Time[T]) Eq(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f Time[T]) Ne(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f Time[T]) In(values ...time.Time) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v.
-func (f Time[T]) Lt(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f Time[T]) Le(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f Time[T]) Gt(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f Time[T]) Ge(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f Time[T]) Between(low, high time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f Time[T]) Set(v time.Time) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set.
+type Time[T any] = expr.Time[*T]
 
 // NullableTime is the path of a time.
 // It may be null.
 // An operand loses what is finer than the stored unit, as a value does.
-type NullableTime[T any] struct {
-	field[T, time.Time]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f NullableTime[T]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f NullableTime[T]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f NullableTime[T]) Eq(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f NullableTime[T]) Ne(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f NullableTime[T]) In(values ...time.Time) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v.
-func (f NullableTime[T]) Lt(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f NullableTime[T]) Le(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f NullableTime[T]) Gt(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f NullableTime[T]) Ge(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f NullableTime[T]) Between(low, high time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f NullableTime[T]) Set(v time.Time) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f NullableTime[T]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f NullableTime[T]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, IsNull, SetNull.
+type NullableTime[T any] = expr.NullableTime[*T]
 
 // OptionalTime is the path of a time.
 // It is not required.
 // An operand loses what is finer than the stored unit, as a value does.
-type OptionalTime[T any] struct {
-	field[T, time.Time]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalTime[T]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalTime[T]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f OptionalTime[T]) Eq(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f OptionalTime[T]) Ne(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f OptionalTime[T]) In(values ...time.Time) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v.
-func (f OptionalTime[T]) Lt(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f OptionalTime[T]) Le(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f OptionalTime[T]) Gt(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f OptionalTime[T]) Ge(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f OptionalTime[T]) Between(low, high time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalTime[T]) Set(v time.Time) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// Remove makes the field absent.
-func (f OptionalTime[T]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Remove.
+type OptionalTime[T any] = expr.OptionalTime[*T]
 
 // OptionalNullableTime is the path of a time.
 // It is not required, and may be null.
 // An operand loses what is finer than the stored unit, as a value does.
-type OptionalNullableTime[T any] struct {
-	field[T, time.Time]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalNullableTime[T]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalNullableTime[T]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f OptionalNullableTime[T]) Eq(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f OptionalNullableTime[T]) Ne(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f OptionalNullableTime[T]) In(values ...time.Time) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v.
-func (f OptionalNullableTime[T]) Lt(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f OptionalNullableTime[T]) Le(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f OptionalNullableTime[T]) Gt(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f OptionalNullableTime[T]) Ge(v time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f OptionalNullableTime[T]) Between(low, high time.Time) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalNullableTime[T]) Set(v time.Time) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f OptionalNullableTime[T]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f OptionalNullableTime[T]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
-
-// Remove makes the field absent.
-func (f OptionalNullableTime[T]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, IsNull, SetNull, Remove.
+type OptionalNullableTime[T any] = expr.OptionalNullableTime[*T]
 
 // Number is the path of a number.
-type Number[T any, N int64 | float64] struct {
-	field[T, N]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f Number[T, N]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f Number[T, N]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f Number[T, N]) Eq(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f Number[T, N]) Ne(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f Number[T, N]) In(values ...N) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v.
-func (f Number[T, N]) Lt(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f Number[T, N]) Le(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f Number[T, N]) Gt(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f Number[T, N]) Ge(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f Number[T, N]) Between(low, high N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f Number[T, N]) Set(v N) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// Increment adds to the field, which counts from 0 if it is absent. Concurrent increments
-// all count. A null, or a sum past int64 or past 2^53 in a float64, is [datastore.ErrCannotUpdate].
-func (f Number[T, N]) Increment(by N) datastore.Update[T] {
-	return update[T](f.site.increment(by, false))
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Increment.
+type Number[T any, N int64 | float64] = expr.Number[*T, N]
 
 // NullableNumber is the path of a number.
 // It may be null.
-type NullableNumber[T any, N int64 | float64] struct {
-	field[T, N]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f NullableNumber[T, N]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f NullableNumber[T, N]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f NullableNumber[T, N]) Eq(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f NullableNumber[T, N]) Ne(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f NullableNumber[T, N]) In(values ...N) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v.
-func (f NullableNumber[T, N]) Lt(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f NullableNumber[T, N]) Le(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f NullableNumber[T, N]) Gt(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f NullableNumber[T, N]) Ge(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f NullableNumber[T, N]) Between(low, high N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f NullableNumber[T, N]) Set(v N) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// Increment adds to the field, which counts from 0 if it is absent. Concurrent increments
-// all count. A null, or a sum past int64 or past 2^53 in a float64, is [datastore.ErrCannotUpdate].
-func (f NullableNumber[T, N]) Increment(by N) datastore.Update[T] {
-	return update[T](f.site.increment(by, true))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f NullableNumber[T, N]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f NullableNumber[T, N]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Increment, IsNull, SetNull.
+type NullableNumber[T any, N int64 | float64] = expr.NullableNumber[*T, N]
 
 // OptionalNumber is the path of a number.
 // It is not required.
-type OptionalNumber[T any, N int64 | float64] struct {
-	field[T, N]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalNumber[T, N]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalNumber[T, N]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f OptionalNumber[T, N]) Eq(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f OptionalNumber[T, N]) Ne(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f OptionalNumber[T, N]) In(values ...N) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v.
-func (f OptionalNumber[T, N]) Lt(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f OptionalNumber[T, N]) Le(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f OptionalNumber[T, N]) Gt(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f OptionalNumber[T, N]) Ge(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f OptionalNumber[T, N]) Between(low, high N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalNumber[T, N]) Set(v N) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// Increment adds to the field, which counts from 0 if it is absent. Concurrent increments
-// all count. A null, or a sum past int64 or past 2^53 in a float64, is [datastore.ErrCannotUpdate].
-func (f OptionalNumber[T, N]) Increment(by N) datastore.Update[T] {
-	return update[T](f.site.increment(by, false))
-}
-
-// Remove makes the field absent.
-func (f OptionalNumber[T, N]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Increment, Remove.
+type OptionalNumber[T any, N int64 | float64] = expr.OptionalNumber[*T, N]
 
 // OptionalNullableNumber is the path of a number.
 // It is not required, and may be null.
-type OptionalNullableNumber[T any, N int64 | float64] struct {
-	field[T, N]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalNullableNumber[T, N]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalNullableNumber[T, N]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-// Eq holds if the field is v.
-func (f OptionalNullableNumber[T, N]) Eq(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Eq, v))
-}
-
-// Ne holds unless the field is v, so also if it is absent, null or of another type.
-func (f OptionalNullableNumber[T, N]) Ne(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ne, v))
-}
-
-// In holds if the field is any of the values. Each counts as one comparison.
-func (f OptionalNullableNumber[T, N]) In(values ...N) datastore.Condition[T] {
-	return condition[T](f.site.in(values))
-}
-
-// Lt holds if the field is below v.
-func (f OptionalNullableNumber[T, N]) Lt(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Lt, v))
-}
-
-// Le holds if the field is at most v.
-func (f OptionalNullableNumber[T, N]) Le(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Le, v))
-}
-
-// Gt holds if the field is above v.
-func (f OptionalNullableNumber[T, N]) Gt(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Gt, v))
-}
-
-// Ge holds if the field is at least v.
-func (f OptionalNullableNumber[T, N]) Ge(v N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Ge, v))
-}
-
-// Between holds if the field is from low to high, both included.
-func (f OptionalNullableNumber[T, N]) Between(low, high N) datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Between, low, high))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalNullableNumber[T, N]) Set(v N) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// Increment adds to the field, which counts from 0 if it is absent. Concurrent increments
-// all count. A null, or a sum past int64 or past 2^53 in a float64, is [datastore.ErrCannotUpdate].
-func (f OptionalNullableNumber[T, N]) Increment(by N) datastore.Update[T] {
-	return update[T](f.site.increment(by, true))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f OptionalNullableNumber[T, N]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f OptionalNullableNumber[T, N]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
-
-// Remove makes the field absent.
-func (f OptionalNullableNumber[T, N]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Increment, IsNull, SetNull, Remove.
+type OptionalNullableNumber[T any, N int64 | float64] = expr.OptionalNullableNumber[*T, N]
 
 // List is the path of a slice V whose elements are the scalars E, or null.
-type List[T any, V, E any] struct {
-	field[T, V]
-	element Codec[E]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f List[T, V, E]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f List[T, V, E]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-func (f *List[T, V, E]) bindElement(element Codec[E]) { f.element = element }
-
-// Contains holds if the field is a list with this element.
-func (f List[T, V, E]) Contains(element E) datastore.Condition[T] {
-	return condition[T](site[E]{f.site.place, f.element}.test(driver.HasElement, element))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f List[T, V, E]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
+//
+// Its methods are Exists, NotExists, Contains, Set.
+type List[T any, V, E any] = expr.List[*T, V, E]
 
 // NullableList is the path of a slice V whose elements are the scalars E, or null.
 // It may be null.
-type NullableList[T any, V, E any] struct {
-	field[T, V]
-	element Codec[E]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f NullableList[T, V, E]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f NullableList[T, V, E]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-func (f *NullableList[T, V, E]) bindElement(element Codec[E]) { f.element = element }
-
-// Contains holds if the field is a list with this element.
-func (f NullableList[T, V, E]) Contains(element E) datastore.Condition[T] {
-	return condition[T](site[E]{f.site.place, f.element}.test(driver.HasElement, element))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f NullableList[T, V, E]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f NullableList[T, V, E]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f NullableList[T, V, E]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
+//
+// Its methods are Exists, NotExists, Contains, Set, IsNull, SetNull.
+type NullableList[T any, V, E any] = expr.NullableList[*T, V, E]
 
 // OptionalList is the path of a slice V whose elements are the scalars E, or null.
 // It is not required.
-type OptionalList[T any, V, E any] struct {
-	field[T, V]
-	element Codec[E]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalList[T, V, E]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalList[T, V, E]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-func (f *OptionalList[T, V, E]) bindElement(element Codec[E]) { f.element = element }
-
-// Contains holds if the field is a list with this element.
-func (f OptionalList[T, V, E]) Contains(element E) datastore.Condition[T] {
-	return condition[T](site[E]{f.site.place, f.element}.test(driver.HasElement, element))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalList[T, V, E]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// Remove makes the field absent.
-func (f OptionalList[T, V, E]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Contains, Set, Remove.
+type OptionalList[T any, V, E any] = expr.OptionalList[*T, V, E]
 
 // OptionalNullableList is the path of a slice V whose elements are the scalars E, or null.
 // It is not required, and may be null.
-type OptionalNullableList[T any, V, E any] struct {
-	field[T, V]
-	element Codec[E]
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalNullableList[T, V, E]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalNullableList[T, V, E]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-func (f *OptionalNullableList[T, V, E]) bindElement(element Codec[E]) { f.element = element }
-
-// Contains holds if the field is a list with this element.
-func (f OptionalNullableList[T, V, E]) Contains(element E) datastore.Condition[T] {
-	return condition[T](site[E]{f.site.place, f.element}.test(driver.HasElement, element))
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalNullableList[T, V, E]) Set(v V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f OptionalNullableList[T, V, E]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f OptionalNullableList[T, V, E]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
-
-// Remove makes the field absent.
-func (f OptionalNullableList[T, V, E]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, Contains, Set, IsNull, SetNull, Remove.
+type OptionalNullableList[T any, V, E any] = expr.OptionalNullableList[*T, V, E]
 
 // Map is the path of a map of values V, whose entries have paths of the type Entry.
-type Map[T any, V, Entry any] struct {
-	field[T, map[string]V]
-	entry func(key string) Entry
-}
-
-// Exists holds if the field is stored, even as null.
-func (f Map[T, V, Entry]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f Map[T, V, Entry]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-func (f *Map[T, V, Entry]) bindEntry(entry func(key string) Entry) { f.entry = entry }
-
-// At returns the path of one entry. Any text is a key. Projecting an entry reads the whole map.
-func (f Map[T, V, Entry]) At(key string) (entry Entry) {
-	if f.entry == nil {
-		return entry
-	}
-	return f.entry(key)
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f Map[T, V, Entry]) Set(v map[string]V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
+//
+// Its methods are Exists, NotExists, At, Set.
+type Map[T any, V, Entry any] = expr.Map[*T, V, Entry]
 
 // NullableMap is the path of a map of values V, whose entries have paths of the type Entry.
 // It may be null.
-type NullableMap[T any, V, Entry any] struct {
-	field[T, map[string]V]
-	entry func(key string) Entry
-}
-
-// Exists holds if the field is stored, even as null.
-func (f NullableMap[T, V, Entry]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f NullableMap[T, V, Entry]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-func (f *NullableMap[T, V, Entry]) bindEntry(entry func(key string) Entry) { f.entry = entry }
-
-// At returns the path of one entry. Any text is a key. Projecting an entry reads the whole map.
-func (f NullableMap[T, V, Entry]) At(key string) (entry Entry) {
-	if f.entry == nil {
-		return entry
-	}
-	return f.entry(key)
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f NullableMap[T, V, Entry]) Set(v map[string]V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f NullableMap[T, V, Entry]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f NullableMap[T, V, Entry]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
+//
+// Its methods are Exists, NotExists, At, Set, IsNull, SetNull.
+type NullableMap[T any, V, Entry any] = expr.NullableMap[*T, V, Entry]
 
 // OptionalMap is the path of a map of values V, whose entries have paths of the type Entry.
 // It is not required.
-type OptionalMap[T any, V, Entry any] struct {
-	field[T, map[string]V]
-	entry func(key string) Entry
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalMap[T, V, Entry]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalMap[T, V, Entry]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-func (f *OptionalMap[T, V, Entry]) bindEntry(entry func(key string) Entry) { f.entry = entry }
-
-// At returns the path of one entry. Any text is a key. Projecting an entry reads the whole map.
-func (f OptionalMap[T, V, Entry]) At(key string) (entry Entry) {
-	if f.entry == nil {
-		return entry
-	}
-	return f.entry(key)
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalMap[T, V, Entry]) Set(v map[string]V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// Remove makes the field absent.
-func (f OptionalMap[T, V, Entry]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, At, Set, Remove.
+type OptionalMap[T any, V, Entry any] = expr.OptionalMap[*T, V, Entry]
 
 // OptionalNullableMap is the path of a map of values V, whose entries have paths of the type Entry.
 // It is not required, and may be null.
-type OptionalNullableMap[T any, V, Entry any] struct {
-	field[T, map[string]V]
-	entry func(key string) Entry
-}
-
-// Exists holds if the field is stored, even as null.
-func (f OptionalNullableMap[T, V, Entry]) Exists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.Exists))
-}
-
-// NotExists holds if the field is absent.
-func (f OptionalNullableMap[T, V, Entry]) NotExists() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.NotExists))
-}
-
-func (f *OptionalNullableMap[T, V, Entry]) bindEntry(entry func(key string) Entry) { f.entry = entry }
-
-// At returns the path of one entry. Any text is a key. Projecting an entry reads the whole map.
-func (f OptionalNullableMap[T, V, Entry]) At(key string) (entry Entry) {
-	if f.entry == nil {
-		return entry
-	}
-	return f.entry(key)
-}
-
-// Set replaces the field whole. Its parent must exist.
-func (f OptionalNullableMap[T, V, Entry]) Set(v map[string]V) datastore.Update[T] {
-	return update[T](f.site.set(v))
-}
-
-// IsNull holds for a stored null, and not for an absent field.
-func (f OptionalNullableMap[T, V, Entry]) IsNull() datastore.Condition[T] {
-	return condition[T](f.site.test(driver.IsNull))
-}
-
-// SetNull stores a null. The field's parent must exist.
-func (f OptionalNullableMap[T, V, Entry]) SetNull() datastore.Update[T] {
-	return update[T](f.site.setNull())
-}
-
-// Remove makes the field absent.
-func (f OptionalNullableMap[T, V, Entry]) Remove() datastore.Update[T] {
-	return update[T](f.site.remove())
-}
+//
+// Its methods are Exists, NotExists, At, Set, IsNull, SetNull, Remove.
+type OptionalNullableMap[T any, V, Entry any] = expr.OptionalNullableMap[*T, V, Entry]

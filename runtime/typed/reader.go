@@ -9,7 +9,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/loose"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/schemaless"
 )
 
 // Reader is what a generated decoder reads from. It stands directly on a driver's reader.
@@ -33,7 +33,7 @@ type decoding struct {
 	// only is the projection of the item.
 	only engine.Projection
 	// kept holds the undeclared fields of the open objects.
-	kept    []loose.Member
+	kept    []schemaless.Member
 	key     driver.Key
 	entity  driver.Value
 	problem *datastore.DecodeError
@@ -47,7 +47,7 @@ type reading struct {
 
 var (
 	readers     = sync.Pool{New: func() any { return new(Reader) }}
-	partialMark = box.Seal[datastore.Extra](&loose.Fields{Partial: true})
+	partialMark = box.Seal[datastore.Extra](&schemaless.Fields{Partial: true})
 )
 
 func newReader(source driver.Reader, table *engine.Table, only engine.Projection) *Reader {
@@ -124,7 +124,7 @@ func (r *Reader) Name() string { return r.open[len(r.open)-1].name }
 
 // Keep holds the current field, which the schema does not declare, for [Reader.Extra].
 func (r *Reader) Keep() {
-	r.kept = append(r.kept, loose.Member{Name: strings.Clone(r.Name()), Value: owned(r.whole())})
+	r.kept = append(r.kept, schemaless.Member{Name: strings.Clone(r.Name()), Value: owned(r.whole())})
 }
 
 // Extra returns the undeclared fields and the marks of the object that was read to its end.
@@ -144,8 +144,8 @@ func (r *Reader) Extra(has []bool, required ...string) datastore.Extra {
 	if missing == nil && len(r.kept) == object.firstKept {
 		return datastore.Extra{}
 	}
-	fields := &loose.Fields{Members: slices.Clone(r.kept[object.firstKept:]), Missing: missing}
-	loose.SortMembers(fields.Members)
+	fields := &schemaless.Fields{Members: slices.Clone(r.kept[object.firstKept:]), Missing: missing}
+	schemaless.SortMembers(fields.Members)
 	r.kept = r.kept[:object.firstKept]
 	return box.Seal[datastore.Extra](fields)
 }

@@ -9,30 +9,22 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
 )
 
-// Mapping ties a table to its item type T, its key struct K and its partition type P.
-type Mapping[T, K, P any] struct {
+// Model ties a table to its item type T, its key struct K and its partition type P.
+type Model[T, K, P any] struct {
 	Table *Table
 	// Entity is the discriminator's value if T is one entity, and otherwise "".
 	Entity    string
-	Item      Codec[T]
-	Partition Codec[P]
+	Item      Format[T]
+	Partition Format[P]
 	// Key returns a key's values. Without a sort field, sort is the zero KeyPart.
 	Key func(K) (partition, sort KeyPart)
 	// New returns the item that UpsertItem starts from: the key and the defaults. A union has none.
 	New func(K) T
 }
 
-// Repository has the operations on a datastore, or on one entity of it.
-// It is safe for concurrent use.
-type Repository[T, K, P any] struct{ operations[T, K, P] }
-
-// Union has the operations on a datastore of several entities, whose T is an interface.
-// It returns struct values, and takes values or pointers. It is safe for concurrent use.
-type Union[T, K, P any] struct{ operations[T, K, P] }
-
-// operations holds functions and not the Mapping, and has few methods of its own. Each
-// method of each type that it reaches is compiled again in every package that names it.
-type operations[T, K, P any] struct {
+// Operations is a model on a client's table. A generated repository holds one, and hands
+// it to the functions of this package. It is safe for concurrent use.
+type Operations[T, K, P any] struct {
 	table     *engine.Table
 	decode    engine.Decoder[datastore.Record[T]]
 	encode    func(T) engine.Operand
@@ -41,8 +33,10 @@ type operations[T, K, P any] struct {
 	create    func(K) T
 }
 
-// NewRepository returns the repository of a mapping whose table the client has.
-func NewRepository[T, K, P any](c *Client, m *Mapping[T, K, P]) Repository[T, K, P] {
+// Bind returns the operations of a model whose table the client has.
+//
+//go:noinline
+func Bind[T, K, P any](c *Client, m *Model[T, K, P]) Operations[T, K, P] {
 	table := c.of[m.Table].View(m.Entity)
 	decode := func(source driver.Reader, only engine.Projection) (datastore.Record[T], error) {
 		r := newReader(source, table, only)
@@ -53,20 +47,15 @@ func NewRepository[T, K, P any](c *Client, m *Mapping[T, K, P]) Repository[T, K,
 		}
 		return datastore.Record[T]{Item: item, Revision: box.Seal[datastore.Revision[T]](revision)}, nil
 	}
-	return Repository[T, K, P]{operations[T, K, P]{
+	return Operations[T, K, P]{
 		table: table, decode: decode, create: m.New,
-		encode:    func(item T) engine.Operand { return m.Item.operand(nil, item) },
-		partition: func(partition P) engine.Operand { return m.Partition.operand(nil, partition) },
+		encode:    func(item T) engine.Operand { return operand(m.Item, nil, item) },
+		partition: func(partition P) engine.Operand { return operand(m.Partition, nil, partition) },
 		key: func(key K) engine.Key {
 			partition, sort := m.Key(key)
 			return engine.Key{Partition: partition.operand, Sort: sort.operand}
 		},
-	}}
-}
-
-// NewUnion is like [NewRepository], for a union.
-func NewUnion[T, K, P any](c *Client, m *Mapping[T, K, P]) Union[T, K, P] {
-	return Union[T, K, P](NewRepository(c, m))
+	}
 }
 
 // Narrow returns a union's record as one of the entity E, if that is what it holds.
@@ -83,7 +72,9 @@ func Narrow[E, T any](record datastore.Record[T]) (datastore.Record[E], bool) {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound].
 // It sees every write that finished before it.
-func (r *operations[T, K, P]) GetItem(ctx context.Context, key K) (T, datastore.Revision[T], error) {
+//
+//go:noinline
+func GetItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K) (T, datastore.Revision[T], error) {
 	var record datastore.Record[T]
 	checked, err := r.table.CheckKey(r.key(key))
 	if err == nil {
@@ -94,20 +85,26 @@ func (r *operations[T, K, P]) GetItem(ctx context.Context, key K) (T, datastore.
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
 // It does not check the item against the schema: its Validate method does.
-func (r *operations[T, K, P]) PutItem(ctx context.Context, item T, preconditions ...datastore.Precondition[T]) (datastore.Revision[T], error) {
-	return write[T](ctx, r.table, "PutItem", box.Open(r.PutOp(item, preconditions...)))
+//
+//go:noinline
+func PutItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], item T, preconditions ...datastore.Precondition[T]) (datastore.Revision[T], error) {
+	return write[T](ctx, r.table, "PutItem", box.Open(PutOp[K](r, item, preconditions...)))
 }
 
 // UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new
 // revision. It never creates an item: a missing one is [datastore.ErrNotFound], or
 // [datastore.ErrConditionFailed] if the arguments include a precondition.
-func (r *operations[T, K, P]) UpdateItem(ctx context.Context, key K, args ...datastore.UpdateArg[T]) (datastore.Revision[T], error) {
-	return write[T](ctx, r.table, "UpdateItem", box.Open(r.UpdateOp(key, args...)))
+//
+//go:noinline
+func UpdateItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, args ...datastore.UpdateArg[T]) (datastore.Revision[T], error) {
+	return write[T](ctx, r.table, "UpdateItem", box.Open(UpdateOp[K](r, key, args...)))
 }
 
 // DeleteItem removes an item. Without a precondition, it succeeds if there is none.
-func (r *operations[T, K, P]) DeleteItem(ctx context.Context, key K, preconditions ...datastore.Precondition[T]) error {
-	_, err := write[T](ctx, r.table, "DeleteItem", box.Open(r.DeleteOp(key, preconditions...)))
+//
+//go:noinline
+func DeleteItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, preconditions ...datastore.Precondition[T]) error {
+	_, err := write[T](ctx, r.table, "DeleteItem", box.Open(DeleteOp[K](r, key, preconditions...)))
 	return err
 }
 

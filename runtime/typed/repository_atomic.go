@@ -6,12 +6,16 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
 // AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
 // given partition, and only updates may carry [datastore.If]. A refusal wraps a
 // [*datastore.OpError] that names the operation.
-func (r *operations[T, K, P]) AtomicWrite(ctx context.Context, partition P, ops ...datastore.Op[K]) error {
+//
+//go:noinline
+func AtomicWrite[O, T, K, P any](ctx context.Context, r *Operations[T, K, P], partition P, ops ...datastore.Op[O]) error {
 	return r.table.Wrap("AtomicWrite", r.table.AtomicWrite(ctx, r.partition(partition), unwrapOps(ops)))
 }
 
@@ -20,44 +24,61 @@ func (r *operations[T, K, P]) AtomicWrite(ctx context.Context, partition P, ops 
 //
 // A resend succeeds without writing, for at least 10 minutes on DynamoDB and 24 hours
 // elsewhere. The same key with other operations is [datastore.ErrKeyReused].
-func (r *operations[T, K, P]) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition P, ops ...datastore.Op[K]) error {
+//
+//go:noinline
+func AtomicWriteOnce[O, T, K, P any](ctx context.Context, r *Operations[T, K, P], key datastore.IdempotencyKey, partition P, ops ...datastore.Op[O]) error {
 	return r.table.Wrap("AtomicWriteOnce", r.table.AtomicWriteOnce(ctx, string(key), r.partition(partition), unwrapOps(ops)))
 }
 
-// PutOp returns a PutItem as an operation of an atomic write.
-func (r *operations[T, K, P]) PutOp(item T, preconditions ...datastore.Precondition[T]) datastore.Op[K] {
+// PutOp returns a PutItem as an operation of an atomic write. O is the table's key, which the
+// operations of all its views share.
+//
+//go:noinline
+func PutOp[O, T, K, P any](r *Operations[T, K, P], item T, preconditions ...datastore.Precondition[T]) datastore.Op[O] {
 	guard := gather(preconditions)
-	return box.Seal[datastore.Op[K]](r.table.PutOp(r.encode(item), &guard))
+	return box.Seal[datastore.Op[O]](r.table.PutOp(r.encode(item), &guard))
 }
 
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
-func (r *operations[T, K, P]) DeleteOp(key K, preconditions ...datastore.Precondition[T]) datastore.Op[K] {
+//
+//go:noinline
+func DeleteOp[O, T, K, P any](r *Operations[T, K, P], key K, preconditions ...datastore.Precondition[T]) datastore.Op[O] {
 	guard := gather(preconditions)
-	return box.Seal[datastore.Op[K]](r.table.DeleteOp(r.key(key), &guard))
+	return box.Seal[datastore.Op[O]](r.table.DeleteOp(r.key(key), &guard))
 }
 
 // UpdateOp returns an UpdateItem as an operation of an atomic write.
-func (r *operations[T, K, P]) UpdateOp(key K, args ...datastore.UpdateArg[T]) datastore.Op[K] {
-	updates := make([]engine.Update, 0, len(args))
-	var preconditions []datastore.Precondition[T]
+//
+//go:noinline
+func UpdateOp[O, T, K, P any](r *Operations[T, K, P], key K, args ...datastore.UpdateArg[T]) datastore.Op[O] {
+	var room [limit.Updates]engine.Update
+	updates, guard := sortArguments(room[:0], args)
+	return box.Seal[datastore.Op[O]](r.table.UpdateOp(r.key(key), updates, &guard))
+}
+
+// sortArguments appends to updates, which its caller can keep on the stack.
+//
+//go:noinline
+func sortArguments[P any](updates []engine.Update, args []expr.UpdateArg[P]) ([]engine.Update, engine.Guard) {
+	var preconditions []expr.Precondition[P]
 	for _, arg := range args {
-		if update, ok := arg.(datastore.Update[T]); ok {
+		if update, ok := arg.(expr.Update[P]); ok {
 			updates = append(updates, box.Open(update))
 			continue
 		}
-		precondition, _ := arg.(datastore.Precondition[T]) // Anything else is refused as nil.
+		precondition, _ := arg.(expr.Precondition[P]) // Anything else is refused as nil.
 		preconditions = append(preconditions, precondition)
 	}
-	guard := gather(preconditions)
-	return box.Seal[datastore.Op[K]](r.table.UpdateOp(r.key(key), updates, &guard))
+	return updates, gather(preconditions)
 }
 
-func gather[T any](preconditions []datastore.Precondition[T]) engine.Guard {
+//go:noinline
+func gather[P any](preconditions []expr.Precondition[P]) engine.Guard {
 	if len(preconditions) == 0 {
 		return engine.Guard{}
 	}
 	guard := new(engine.Guard)
-	sealed := box.Seal[datastore.Guard[T]](guard)
+	sealed := box.Seal[expr.Guard[P]](guard)
 	for _, precondition := range preconditions {
 		if precondition == nil {
 			guard.Refuse(engine.Invalid("a nil precondition or update"))

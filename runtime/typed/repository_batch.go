@@ -10,7 +10,9 @@ import (
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order.
 // The keys that it did not get to come back too, with [datastore.ErrUnprocessed]. An item
 // that does not decode is left out, and gives a [*datastore.DecodeError].
-func (r *operations[T, K, P]) BatchGetItems(ctx context.Context, keys []K) (records []datastore.Record[T], unprocessed []K, err error) {
+//
+//go:noinline
+func BatchGetItems[T, K, P any](ctx context.Context, r *Operations[T, K, P], keys []K) (records []datastore.Record[T], unprocessed []K, err error) {
 	encoded := make([]engine.Key, len(keys))
 	for i, key := range keys {
 		encoded[i] = r.key(key)
@@ -25,7 +27,9 @@ func (r *operations[T, K, P]) BatchGetItems(ctx context.Context, keys []K) (reco
 // BatchWriteItems applies any number of puts and deletes, in any order and not atomically.
 // It returns those not known to have succeeded, with [datastore.ErrUnprocessed], and with
 // [datastore.ErrOutcomeUnknown] too if some of them may have.
-func (r *operations[T, K, P]) BatchWriteItems(ctx context.Context, batch datastore.Batch[T, K]) (unprocessed datastore.Batch[T, K], err error) {
+//
+//go:noinline
+func BatchWriteItems[T, K, P any](ctx context.Context, r *Operations[T, K, P], batch datastore.Batch[T, K]) (unprocessed datastore.Batch[T, K], err error) {
 	puts := len(batch.Puts)
 	left, err := r.table.BatchWrite(ctx, batch.Len(), puts, func(i int) engine.Op {
 		if i < puts { // A batch takes no guard, so it cannot check a view's entity.

@@ -15,7 +15,9 @@ import (
 //
 // An error from change is returned as it is, and nothing is written. A missing item is
 // [datastore.ErrNotFound], and a changed key [datastore.ErrInvalidArgument].
-func (r *operations[T, K, P]) ModifyItem(ctx context.Context, key K, change func(*T) error) (T, datastore.Revision[T], error) {
+//
+//go:noinline
+func ModifyItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, change func(*T) error) (T, datastore.Revision[T], error) {
 	var adapted func(*T, bool) error
 	if change != nil {
 		adapted = func(item *T, _ bool) error { return change(item) }
@@ -25,11 +27,13 @@ func (r *operations[T, K, P]) ModifyItem(ctx context.Context, key K, change func
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and
 // the schema's defaults.
-func (r *Repository[T, K, P]) UpsertItem(ctx context.Context, key K, change func(item *T, exists bool) error) (T, datastore.Revision[T], error) {
-	return modify(ctx, &r.operations, "UpsertItem", key, r.create, change)
+//
+//go:noinline
+func UpsertItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, change func(item *T, exists bool) error) (T, datastore.Revision[T], error) {
+	return modify(ctx, r, "UpsertItem", key, r.create, change)
 }
 
-func modify[T, K, P any](ctx context.Context, r *operations[T, K, P], method string, k K, create func(K) T, change func(*T, bool) error) (T, datastore.Revision[T], error) {
+func modify[T, K, P any](ctx context.Context, r *Operations[T, K, P], method string, k K, create func(K) T, change func(*T, bool) error) (T, datastore.Revision[T], error) {
 	var written datastore.Record[T]
 	key, err := r.table.CheckKey(r.key(k))
 	if change == nil {

@@ -7,15 +7,18 @@ import (
 )
 
 // Scan returns the scan of the whole table.
-func (r *operations[T, K, P]) Scan() datastore.Scan[T] {
+//
+//go:noinline
+func Scan[T, K, P any](r *Operations[T, K, P]) datastore.Scan[T] {
 	return box.Seal[datastore.Scan[T]](engine.Reading[datastore.Record[T]]{Query: r.table.Scan(), Decode: r.decode})
 }
 
-func (r *operations[T, K, P]) query(index string, partition KeyPart) datastore.Query[T] {
+//go:noinline
+func (r *Operations[T, K, P]) query(index string, partition KeyPart) datastore.Query[T] {
 	return box.Seal[datastore.Query[T]](engine.Reading[datastore.Record[T]]{Query: r.table.Query(index, partition.operand), Decode: r.decode})
 }
 
-// Source is a [Repository] or a [Union] of items T.
+// Source is a generated repository of items T.
 type Source[T any] interface {
 	query(index string, partition KeyPart) datastore.Query[T]
 }
@@ -30,13 +33,16 @@ func QueryIndex[T any](r Source[T], index string, partition KeyPart) datastore.Q
 	return r.query(index, partition)
 }
 
-// WithRange gives a query the range methods of its sort field.
-func WithRange[T, S any](q datastore.Query[T], sort Codec[S]) datastore.RangeQuery[T, S] {
-	encode := func(bound S) engine.Operand { return sort.operand(nil, bound) }
-	return box.Seal[datastore.RangeQuery[T, S]](engine.Ranged[datastore.Record[T], S]{Reading: box.Open(q), Encode: encode})
+// Ranged gives a query the range methods of its sort field.
+//
+//go:noinline
+func Ranged[T, S any](q datastore.Query[T], sort Format[S]) datastore.RangeQuery[T, S] {
+	reading := box.Open(q)
+	reading.Bounds = engine.BoundEncoder[S](func(bound S) engine.Operand { return operand(sort, nil, bound) })
+	return datastore.RangeQuery[T, S](box.Seal[datastore.Query[T]](reading))
 }
 
 // WithPrefix gives a query the range methods of a sort field that is a string.
 func WithPrefix[T any](q datastore.Query[T]) datastore.PrefixQuery[T] {
-	return datastore.PrefixQuery[T]{RangeQuery: WithRange(q, StringCodec)}
+	return datastore.PrefixQuery[T]{RangeQuery: Ranged[T, string](q, StringCodec)}
 }

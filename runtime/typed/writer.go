@@ -13,7 +13,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/loose"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/schemaless"
 )
 
 // Writer is what a generated encoder writes to. It checks the shared limits as it goes,
@@ -39,7 +39,7 @@ type encoding struct {
 
 type writing struct {
 	step
-	extra *loose.Fields
+	extra *schemaless.Fields
 }
 
 type problem struct {
@@ -149,8 +149,8 @@ func (w *Writer) addChecked(v driver.Value, err error) {
 	w.add(v)
 }
 
-// addLoose writes a member of any shape.
-func (w *Writer) addLoose(v driver.Value, err error) {
+// addSchemaless writes a member of any shape.
+func (w *Writer) addSchemaless(v driver.Value, err error) {
 	if err == nil && len(w.at)+len(w.open)-1+limit.DepthOf(v) > limit.Depth {
 		err = limit.ErrDepth
 	}
@@ -200,7 +200,7 @@ func (w *Writer) end(kind driver.Kind) {
 		if member.Name == driver.RevisionField && len(w.at)+len(w.open) == 1 {
 			err = errReserved
 		}
-		w.addLoose(member.Value, err)
+		w.addSchemaless(member.Value, err)
 	}
 	if w.open = w.open[:len(w.open)-1]; len(w.open) > 0 {
 		w.builder.Close()

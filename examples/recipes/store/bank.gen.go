@@ -4,6 +4,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -36,7 +38,7 @@ func (v BankUnknown) Key() BankKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v BankUnknown) Validate() error {
-	return bankUnknownCodec.Validate(v)
+	return typed.Validate(bankUnknownCodec, v)
 }
 
 func (BankUnknown) isBankItem() {}
@@ -71,7 +73,7 @@ func (v BankAccount) Key() BankKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v BankAccount) Validate() error {
-	return bankAccountCodec.Validate(v)
+	return typed.Validate(bankAccountCodec, v)
 }
 
 func (BankAccount) isBankItem() {}
@@ -100,7 +102,7 @@ func (v BankEntry) Key() BankKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v BankEntry) Validate() error {
-	return bankEntryCodec.Validate(v)
+	return typed.Validate(bankEntryCodec, v)
 }
 
 func (BankEntry) isBankItem() {}
@@ -141,8 +143,8 @@ func (d BankEntryKind) UnmarshalText(text []byte) error {
 	return typed.ExpectEntity(text, d.String())
 }
 
-// BankRepository reads and writes the datastore "bank". Besides its queries it has GetItem,
-// PutItem, UpdateItem and the other methods of [typed.Union].
+// BankRepository reads and writes the datastore "bank". It returns struct values, and takes
+// values or pointers. It is safe for concurrent use.
 type BankRepository struct {
 	bankOperations
 	// Account is the view of the entity "account".
@@ -151,19 +153,94 @@ type BankRepository struct {
 	Entry *BankEntryRepository
 }
 
-type bankOperations = typed.Union[BankItem, BankKey, string]
+type bankOperations = typed.Operations[BankItem, BankKey, string]
 
 func newBankRepository(c *typed.Client) *BankRepository {
 	return &BankRepository{
-		bankOperations: typed.NewUnion(c, &bankItemMapping),
+		bankOperations: typed.Bind(c, &bankItemModel),
 		Account:        newBankAccountRepository(c),
 		Entry:          newBankEntryRepository(c),
 	}
 }
 
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *BankRepository) GetItem(ctx context.Context, key BankKey) (BankItem, datastore.Revision[BankItem], error) {
+	return typed.GetItem(ctx, &r.bankOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *BankRepository) PutItem(ctx context.Context, item BankItem, preconditions ...datastore.Precondition[BankItem]) (datastore.Revision[BankItem], error) {
+	return typed.PutItem(ctx, &r.bankOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *BankRepository) UpdateItem(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankItem]) (datastore.Revision[BankItem], error) {
+	return typed.UpdateItem(ctx, &r.bankOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *BankRepository) DeleteItem(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankItem]) error {
+	return typed.DeleteItem(ctx, &r.bankOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *BankRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankItem) error) (BankItem, datastore.Revision[BankItem], error) {
+	return typed.ModifyItem(ctx, &r.bankOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *BankRepository) BatchGetItems(ctx context.Context, keys []BankKey) (records []datastore.Record[BankItem], unprocessed []BankKey, err error) {
+	return typed.BatchGetItems(ctx, &r.bankOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *BankRepository) BatchWriteItems(ctx context.Context, batch BankBatch) (unprocessed BankBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.bankOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *BankRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[BankKey]) error {
+	return typed.AtomicWrite(ctx, &r.bankOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *BankRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[BankKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.bankOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *BankRepository) PutOp(item BankItem, preconditions ...datastore.Precondition[BankItem]) datastore.Op[BankKey] {
+	return typed.PutOp[BankKey](&r.bankOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *BankRepository) UpdateOp(key BankKey, args ...datastore.UpdateArg[BankItem]) datastore.Op[BankKey] {
+	return typed.UpdateOp[BankKey](&r.bankOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *BankRepository) DeleteOp(key BankKey, preconditions ...datastore.Precondition[BankItem]) datastore.Op[BankKey] {
+	return typed.DeleteOp[BankKey](&r.bankOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *BankRepository) Scan() datastore.Scan[BankItem] {
+	return typed.Scan(&r.bankOperations)
+}
+
 // Query reads one partition of the table, in the order of SK.
 func (r *BankRepository) Query(accountID string) datastore.PrefixQuery[BankItem] {
-	return typed.WithPrefix(typed.QueryTable(r, typed.StringCodec.Key(accountID)))
+	return typed.WithPrefix(typed.QueryTable(r, typed.Key(typed.StringCodec, accountID)))
 }
 
 // BankBatch is the argument of BatchWriteItems.
@@ -172,9 +249,9 @@ type BankBatch = datastore.Batch[BankItem, BankKey]
 // BankFields has a path for each field of [BankItem], to make conditions, updates and
 // projections.
 var BankFields = bankItemPaths{
-	AccountID: typed.Field[typed.StringKey[BankItem]](typed.At("accountId"), typed.StringCodec),
-	SK:        typed.Field[typed.StringKey[BankItem]](typed.At("sk"), typed.StringCodec),
-	Kind:      typed.Field[typed.StringKey[BankItem]](typed.At("kind"), typed.StringCodec),
+	AccountID: typed.Path[*BankItem](typed.At("accountId"), typed.StringCodec),
+	SK:        typed.Path[*BankItem](typed.At("sk"), typed.StringCodec),
+	Kind:      typed.Path[*BankItem](typed.At("kind"), typed.StringCodec),
 }
 
 type bankItemPaths struct {
@@ -183,23 +260,104 @@ type bankItemPaths struct {
 	Kind      typed.StringKey[BankItem]
 }
 
-// BankAccountRepository reads and writes the entity "account" alone. Besides its queries it
-// has GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// BankAccountRepository reads and writes the entity "account" alone. It is safe for
+// concurrent use.
 type BankAccountRepository struct {
 	bankAccountOperations
 }
 
-type bankAccountOperations = typed.Repository[BankAccount, BankKey, string]
+type bankAccountOperations = typed.Operations[BankAccount, BankKey, string]
 
 func newBankAccountRepository(c *typed.Client) *BankAccountRepository {
 	return &BankAccountRepository{
-		bankAccountOperations: typed.NewRepository(c, &bankAccountMapping),
+		bankAccountOperations: typed.Bind(c, &bankAccountModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *BankAccountRepository) GetItem(ctx context.Context, key BankKey) (BankAccount, datastore.Revision[BankAccount], error) {
+	return typed.GetItem(ctx, &r.bankAccountOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *BankAccountRepository) PutItem(ctx context.Context, item BankAccount, preconditions ...datastore.Precondition[BankAccount]) (datastore.Revision[BankAccount], error) {
+	return typed.PutItem(ctx, &r.bankAccountOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *BankAccountRepository) UpdateItem(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankAccount]) (datastore.Revision[BankAccount], error) {
+	return typed.UpdateItem(ctx, &r.bankAccountOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *BankAccountRepository) DeleteItem(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankAccount]) error {
+	return typed.DeleteItem(ctx, &r.bankAccountOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *BankAccountRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankAccount) error) (BankAccount, datastore.Revision[BankAccount], error) {
+	return typed.ModifyItem(ctx, &r.bankAccountOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *BankAccountRepository) UpsertItem(ctx context.Context, key BankKey, change func(item *BankAccount, exists bool) error) (BankAccount, datastore.Revision[BankAccount], error) {
+	return typed.UpsertItem(ctx, &r.bankAccountOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *BankAccountRepository) BatchGetItems(ctx context.Context, keys []BankKey) (records []datastore.Record[BankAccount], unprocessed []BankKey, err error) {
+	return typed.BatchGetItems(ctx, &r.bankAccountOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *BankAccountRepository) BatchWriteItems(ctx context.Context, batch BankAccountBatch) (unprocessed BankAccountBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.bankAccountOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *BankAccountRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[BankKey]) error {
+	return typed.AtomicWrite(ctx, &r.bankAccountOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *BankAccountRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[BankKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.bankAccountOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *BankAccountRepository) PutOp(item BankAccount, preconditions ...datastore.Precondition[BankAccount]) datastore.Op[BankKey] {
+	return typed.PutOp[BankKey](&r.bankAccountOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *BankAccountRepository) UpdateOp(key BankKey, args ...datastore.UpdateArg[BankAccount]) datastore.Op[BankKey] {
+	return typed.UpdateOp[BankKey](&r.bankAccountOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *BankAccountRepository) DeleteOp(key BankKey, preconditions ...datastore.Precondition[BankAccount]) datastore.Op[BankKey] {
+	return typed.DeleteOp[BankKey](&r.bankAccountOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *BankAccountRepository) Scan() datastore.Scan[BankAccount] {
+	return typed.Scan(&r.bankAccountOperations)
 }
 
 // Query reads one partition of the table, in the order of SK.
 func (r *BankAccountRepository) Query(accountID string) datastore.PrefixQuery[BankAccount] {
-	return typed.WithPrefix(typed.QueryTable(r, typed.StringCodec.Key(accountID)))
+	return typed.WithPrefix(typed.QueryTable(r, typed.Key(typed.StringCodec, accountID)))
 }
 
 // From returns a record of the whole datastore as one of this entity, if that is what it
@@ -214,10 +372,10 @@ type BankAccountBatch = datastore.Batch[BankAccount, BankKey]
 // BankAccountFields has a path for each field of [BankAccount], to make conditions, updates
 // and projections.
 var BankAccountFields = bankAccountPaths{
-	AccountID:    typed.Field[typed.StringKey[BankAccount]](typed.At("accountId"), typed.StringCodec),
-	SK:           typed.Field[typed.StringKey[BankAccount]](typed.At("sk"), typed.StringCodec),
-	Kind:         typed.Field[typed.StringKey[BankAccount]](typed.At("kind"), typed.StringCodec),
-	BalanceCents: typed.Field[typed.Number[BankAccount, int64]](typed.At("balanceCents"), typed.Int64Codec),
+	AccountID:    typed.Path[*BankAccount](typed.At("accountId"), typed.StringCodec),
+	SK:           typed.Path[*BankAccount](typed.At("sk"), typed.StringCodec),
+	Kind:         typed.Path[*BankAccount](typed.At("kind"), typed.StringCodec),
+	BalanceCents: typed.Path[*BankAccount](typed.At("balanceCents"), typed.Int64Codec),
 }
 
 type bankAccountPaths struct {
@@ -227,23 +385,104 @@ type bankAccountPaths struct {
 	BalanceCents typed.Number[BankAccount, int64]
 }
 
-// BankEntryRepository reads and writes the entity "entry" alone. Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// BankEntryRepository reads and writes the entity "entry" alone. It is safe for concurrent
+// use.
 type BankEntryRepository struct {
 	bankEntryOperations
 }
 
-type bankEntryOperations = typed.Repository[BankEntry, BankKey, string]
+type bankEntryOperations = typed.Operations[BankEntry, BankKey, string]
 
 func newBankEntryRepository(c *typed.Client) *BankEntryRepository {
 	return &BankEntryRepository{
-		bankEntryOperations: typed.NewRepository(c, &bankEntryMapping),
+		bankEntryOperations: typed.Bind(c, &bankEntryModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *BankEntryRepository) GetItem(ctx context.Context, key BankKey) (BankEntry, datastore.Revision[BankEntry], error) {
+	return typed.GetItem(ctx, &r.bankEntryOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *BankEntryRepository) PutItem(ctx context.Context, item BankEntry, preconditions ...datastore.Precondition[BankEntry]) (datastore.Revision[BankEntry], error) {
+	return typed.PutItem(ctx, &r.bankEntryOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *BankEntryRepository) UpdateItem(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankEntry]) (datastore.Revision[BankEntry], error) {
+	return typed.UpdateItem(ctx, &r.bankEntryOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *BankEntryRepository) DeleteItem(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankEntry]) error {
+	return typed.DeleteItem(ctx, &r.bankEntryOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *BankEntryRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankEntry) error) (BankEntry, datastore.Revision[BankEntry], error) {
+	return typed.ModifyItem(ctx, &r.bankEntryOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *BankEntryRepository) UpsertItem(ctx context.Context, key BankKey, change func(item *BankEntry, exists bool) error) (BankEntry, datastore.Revision[BankEntry], error) {
+	return typed.UpsertItem(ctx, &r.bankEntryOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *BankEntryRepository) BatchGetItems(ctx context.Context, keys []BankKey) (records []datastore.Record[BankEntry], unprocessed []BankKey, err error) {
+	return typed.BatchGetItems(ctx, &r.bankEntryOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *BankEntryRepository) BatchWriteItems(ctx context.Context, batch BankEntryBatch) (unprocessed BankEntryBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.bankEntryOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *BankEntryRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[BankKey]) error {
+	return typed.AtomicWrite(ctx, &r.bankEntryOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *BankEntryRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[BankKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.bankEntryOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *BankEntryRepository) PutOp(item BankEntry, preconditions ...datastore.Precondition[BankEntry]) datastore.Op[BankKey] {
+	return typed.PutOp[BankKey](&r.bankEntryOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *BankEntryRepository) UpdateOp(key BankKey, args ...datastore.UpdateArg[BankEntry]) datastore.Op[BankKey] {
+	return typed.UpdateOp[BankKey](&r.bankEntryOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *BankEntryRepository) DeleteOp(key BankKey, preconditions ...datastore.Precondition[BankEntry]) datastore.Op[BankKey] {
+	return typed.DeleteOp[BankKey](&r.bankEntryOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *BankEntryRepository) Scan() datastore.Scan[BankEntry] {
+	return typed.Scan(&r.bankEntryOperations)
 }
 
 // Query reads one partition of the table, in the order of SK.
 func (r *BankEntryRepository) Query(accountID string) datastore.PrefixQuery[BankEntry] {
-	return typed.WithPrefix(typed.QueryTable(r, typed.StringCodec.Key(accountID)))
+	return typed.WithPrefix(typed.QueryTable(r, typed.Key(typed.StringCodec, accountID)))
 }
 
 // From returns a record of the whole datastore as one of this entity, if that is what it
@@ -258,10 +497,10 @@ type BankEntryBatch = datastore.Batch[BankEntry, BankKey]
 // BankEntryFields has a path for each field of [BankEntry], to make conditions, updates and
 // projections.
 var BankEntryFields = bankEntryPaths{
-	AccountID:   typed.Field[typed.StringKey[BankEntry]](typed.At("accountId"), typed.StringCodec),
-	SK:          typed.Field[typed.StringKey[BankEntry]](typed.At("sk"), typed.StringCodec),
-	Kind:        typed.Field[typed.StringKey[BankEntry]](typed.At("kind"), typed.StringCodec),
-	AmountCents: typed.Field[typed.Number[BankEntry, int64]](typed.At("amountCents"), typed.Int64Codec),
+	AccountID:   typed.Path[*BankEntry](typed.At("accountId"), typed.StringCodec),
+	SK:          typed.Path[*BankEntry](typed.At("sk"), typed.StringCodec),
+	Kind:        typed.Path[*BankEntry](typed.At("kind"), typed.StringCodec),
+	AmountCents: typed.Path[*BankEntry](typed.At("amountCents"), typed.Int64Codec),
 }
 
 type bankEntryPaths struct {
@@ -284,17 +523,17 @@ var bankTable = typed.Table{
 }
 
 func encodeBankKey(k BankKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.AccountID), typed.StringCodec.Key(k.SK)
+	return typed.Key(typed.StringCodec, k.AccountID), typed.Key(typed.StringCodec, k.SK)
 }
 
-var bankItemMapping = typed.Mapping[BankItem, BankKey, string]{
+var bankItemModel = typed.Model[BankItem, BankKey, string]{
 	Table:     &bankTable,
 	Item:      bankItemCodec,
 	Partition: typed.StringCodec,
 	Key:       encodeBankKey,
 }
 
-var bankAccountMapping = typed.Mapping[BankAccount, BankKey, string]{
+var bankAccountModel = typed.Model[BankAccount, BankKey, string]{
 	Table:     &bankTable,
 	Entity:    "account",
 	Item:      bankAccountCodec,
@@ -308,7 +547,7 @@ var bankAccountMapping = typed.Mapping[BankAccount, BankKey, string]{
 	},
 }
 
-var bankEntryMapping = typed.Mapping[BankEntry, BankKey, string]{
+var bankEntryModel = typed.Model[BankEntry, BankKey, string]{
 	Table:     &bankTable,
 	Entity:    "entry",
 	Item:      bankEntryCodec,
@@ -324,10 +563,10 @@ var bankEntryMapping = typed.Mapping[BankEntry, BankKey, string]{
 
 var (
 	bankUnknownKindCodec = typed.UnknownEntityCodec("account", "entry")
-	bankItemCodec        = typed.ObjectCodec(encodeBankItem, decodeBankItem)
-	bankUnknownCodec     = typed.ObjectCodec(encodeBankUnknown, decodeBankUnknown)
-	bankAccountCodec     = typed.ObjectCodec(encodeBankAccount, decodeBankAccount)
-	bankEntryCodec       = typed.ObjectCodec(encodeBankEntry, decodeBankEntry)
+	bankItemCodec        = typed.ObjectOf(encodeBankItem, decodeBankItem)
+	bankUnknownCodec     = typed.ObjectOf(encodeBankUnknown, decodeBankUnknown)
+	bankAccountCodec     = typed.ObjectOf(encodeBankAccount, decodeBankAccount)
+	bankEntryCodec       = typed.ObjectOf(encodeBankEntry, decodeBankEntry)
 )
 
 func encodeBankItem(w *typed.Writer, v BankItem) {
@@ -362,9 +601,9 @@ func decodeBankItem(r *typed.Reader) BankItem {
 
 func encodeBankUnknown(w *typed.Writer, v BankUnknown) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "accountId", v.AccountID)
-	typed.StringCodec.Encode(w, "sk", v.SK)
-	bankUnknownKindCodec.Encode(w, "kind", v.Kind)
+	typed.Encode(w, "accountId", typed.StringCodec, v.AccountID)
+	typed.Encode(w, "sk", typed.StringCodec, v.SK)
+	typed.Encode(w, "kind", bankUnknownKindCodec, v.Kind)
 }
 
 func decodeBankUnknown(r *typed.Reader) (v BankUnknown) {
@@ -372,11 +611,11 @@ func decodeBankUnknown(r *typed.Reader) (v BankUnknown) {
 	for r.Next() {
 		switch r.Name() {
 		case "accountId":
-			v.AccountID, has[0] = typed.StringCodec.Decode(r), true
+			v.AccountID, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "sk":
-			v.SK, has[1] = typed.StringCodec.Decode(r), true
+			v.SK, has[1] = typed.Decode(r, typed.StringCodec), true
 		case "kind":
-			v.Kind, has[2] = bankUnknownKindCodec.Decode(r), true
+			v.Kind, has[2] = typed.Decode(r, bankUnknownKindCodec), true
 		default:
 			r.Keep()
 		}
@@ -387,10 +626,10 @@ func decodeBankUnknown(r *typed.Reader) (v BankUnknown) {
 
 func encodeBankAccount(w *typed.Writer, v BankAccount) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "accountId", v.AccountID)
-	typed.StringCodec.Encode(w, "sk", v.SK)
-	typed.StringCodec.Encode(w, "kind", "account")
-	typed.Int64Codec.Encode(w, "balanceCents", v.BalanceCents)
+	typed.Encode(w, "accountId", typed.StringCodec, v.AccountID)
+	typed.Encode(w, "sk", typed.StringCodec, v.SK)
+	typed.Encode(w, "kind", typed.StringCodec, "account")
+	typed.Encode(w, "balanceCents", typed.Int64Codec, v.BalanceCents)
 }
 
 func decodeBankAccount(r *typed.Reader) (v BankAccount) {
@@ -398,13 +637,13 @@ func decodeBankAccount(r *typed.Reader) (v BankAccount) {
 	for r.Next() {
 		switch r.Name() {
 		case "accountId":
-			v.AccountID, has[0] = typed.StringCodec.Decode(r), true
+			v.AccountID, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "sk":
-			v.SK, has[1] = typed.StringCodec.Decode(r), true
+			v.SK, has[1] = typed.Decode(r, typed.StringCodec), true
 		case "kind":
 		// The type says it.
 		case "balanceCents":
-			v.BalanceCents, has[2] = typed.Int64Codec.Decode(r), true
+			v.BalanceCents, has[2] = typed.Decode(r, typed.Int64Codec), true
 		default:
 			r.Keep()
 		}
@@ -415,10 +654,10 @@ func decodeBankAccount(r *typed.Reader) (v BankAccount) {
 
 func encodeBankEntry(w *typed.Writer, v BankEntry) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "accountId", v.AccountID)
-	typed.StringCodec.Encode(w, "sk", v.SK)
-	typed.StringCodec.Encode(w, "kind", "entry")
-	typed.Int64Codec.Encode(w, "amountCents", v.AmountCents)
+	typed.Encode(w, "accountId", typed.StringCodec, v.AccountID)
+	typed.Encode(w, "sk", typed.StringCodec, v.SK)
+	typed.Encode(w, "kind", typed.StringCodec, "entry")
+	typed.Encode(w, "amountCents", typed.Int64Codec, v.AmountCents)
 }
 
 func decodeBankEntry(r *typed.Reader) (v BankEntry) {
@@ -426,13 +665,13 @@ func decodeBankEntry(r *typed.Reader) (v BankEntry) {
 	for r.Next() {
 		switch r.Name() {
 		case "accountId":
-			v.AccountID, has[0] = typed.StringCodec.Decode(r), true
+			v.AccountID, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "sk":
-			v.SK, has[1] = typed.StringCodec.Decode(r), true
+			v.SK, has[1] = typed.Decode(r, typed.StringCodec), true
 		case "kind":
 		// The type says it.
 		case "amountCents":
-			v.AmountCents, has[2] = typed.Int64Codec.Decode(r), true
+			v.AmountCents, has[2] = typed.Decode(r, typed.Int64Codec), true
 		default:
 			r.Keep()
 		}

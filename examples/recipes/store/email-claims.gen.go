@@ -4,6 +4,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -36,26 +38,107 @@ func (v EmailClaim) Key() EmailClaimKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v EmailClaim) Validate() error {
-	return emailClaimCodec.Validate(v)
+	return typed.Validate(emailClaimCodec, v)
 }
 
-// EmailClaimsRepository reads and writes the datastore "emailClaims". Besides its queries it
-// has GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// EmailClaimsRepository reads and writes the datastore "emailClaims". It is safe for
+// concurrent use.
 type EmailClaimsRepository struct {
 	emailClaimsOperations
 }
 
-type emailClaimsOperations = typed.Repository[EmailClaim, EmailClaimKey, string]
+type emailClaimsOperations = typed.Operations[EmailClaim, EmailClaimKey, string]
 
 func newEmailClaimsRepository(c *typed.Client) *EmailClaimsRepository {
 	return &EmailClaimsRepository{
-		emailClaimsOperations: typed.NewRepository(c, &emailClaimMapping),
+		emailClaimsOperations: typed.Bind(c, &emailClaimModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *EmailClaimsRepository) GetItem(ctx context.Context, key EmailClaimKey) (EmailClaim, datastore.Revision[EmailClaim], error) {
+	return typed.GetItem(ctx, &r.emailClaimsOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *EmailClaimsRepository) PutItem(ctx context.Context, item EmailClaim, preconditions ...datastore.Precondition[EmailClaim]) (datastore.Revision[EmailClaim], error) {
+	return typed.PutItem(ctx, &r.emailClaimsOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *EmailClaimsRepository) UpdateItem(ctx context.Context, key EmailClaimKey, args ...datastore.UpdateArg[EmailClaim]) (datastore.Revision[EmailClaim], error) {
+	return typed.UpdateItem(ctx, &r.emailClaimsOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *EmailClaimsRepository) DeleteItem(ctx context.Context, key EmailClaimKey, preconditions ...datastore.Precondition[EmailClaim]) error {
+	return typed.DeleteItem(ctx, &r.emailClaimsOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *EmailClaimsRepository) ModifyItem(ctx context.Context, key EmailClaimKey, change func(*EmailClaim) error) (EmailClaim, datastore.Revision[EmailClaim], error) {
+	return typed.ModifyItem(ctx, &r.emailClaimsOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *EmailClaimsRepository) UpsertItem(ctx context.Context, key EmailClaimKey, change func(item *EmailClaim, exists bool) error) (EmailClaim, datastore.Revision[EmailClaim], error) {
+	return typed.UpsertItem(ctx, &r.emailClaimsOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *EmailClaimsRepository) BatchGetItems(ctx context.Context, keys []EmailClaimKey) (records []datastore.Record[EmailClaim], unprocessed []EmailClaimKey, err error) {
+	return typed.BatchGetItems(ctx, &r.emailClaimsOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *EmailClaimsRepository) BatchWriteItems(ctx context.Context, batch EmailClaimBatch) (unprocessed EmailClaimBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.emailClaimsOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *EmailClaimsRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[EmailClaimKey]) error {
+	return typed.AtomicWrite(ctx, &r.emailClaimsOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *EmailClaimsRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[EmailClaimKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.emailClaimsOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *EmailClaimsRepository) PutOp(item EmailClaim, preconditions ...datastore.Precondition[EmailClaim]) datastore.Op[EmailClaimKey] {
+	return typed.PutOp[EmailClaimKey](&r.emailClaimsOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *EmailClaimsRepository) UpdateOp(key EmailClaimKey, args ...datastore.UpdateArg[EmailClaim]) datastore.Op[EmailClaimKey] {
+	return typed.UpdateOp[EmailClaimKey](&r.emailClaimsOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *EmailClaimsRepository) DeleteOp(key EmailClaimKey, preconditions ...datastore.Precondition[EmailClaim]) datastore.Op[EmailClaimKey] {
+	return typed.DeleteOp[EmailClaimKey](&r.emailClaimsOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *EmailClaimsRepository) Scan() datastore.Scan[EmailClaim] {
+	return typed.Scan(&r.emailClaimsOperations)
 }
 
 // Query reads one partition of the table.
 func (r *EmailClaimsRepository) Query(email string) datastore.Query[EmailClaim] {
-	return typed.QueryTable(r, typed.StringCodec.Key(email))
+	return typed.QueryTable(r, typed.Key(typed.StringCodec, email))
 }
 
 // EmailClaimBatch is the argument of BatchWriteItems.
@@ -64,8 +147,8 @@ type EmailClaimBatch = datastore.Batch[EmailClaim, EmailClaimKey]
 // EmailClaimFields has a path for each field of [EmailClaim], to make conditions, updates and
 // projections.
 var EmailClaimFields = emailClaimPaths{
-	Email:  typed.Field[typed.StringKey[EmailClaim]](typed.At("email"), typed.StringCodec),
-	UserID: typed.Field[typed.String[EmailClaim]](typed.At("userId"), typed.StringCodec),
+	Email:  typed.Path[*EmailClaim](typed.At("email"), typed.StringCodec),
+	UserID: typed.Path[*EmailClaim](typed.At("userId"), typed.StringCodec),
 }
 
 type emailClaimPaths struct {
@@ -84,10 +167,10 @@ var emailClaimsTable = typed.Table{
 }
 
 func encodeEmailClaimKey(k EmailClaimKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.Email), typed.KeyPart{}
+	return typed.Key(typed.StringCodec, k.Email), typed.KeyPart{}
 }
 
-var emailClaimMapping = typed.Mapping[EmailClaim, EmailClaimKey, string]{
+var emailClaimModel = typed.Model[EmailClaim, EmailClaimKey, string]{
 	Table:     &emailClaimsTable,
 	Item:      emailClaimCodec,
 	Partition: typed.StringCodec,
@@ -100,13 +183,13 @@ var emailClaimMapping = typed.Mapping[EmailClaim, EmailClaimKey, string]{
 }
 
 var (
-	emailClaimCodec = typed.ObjectCodec(encodeEmailClaim, decodeEmailClaim)
+	emailClaimCodec = typed.ObjectOf(encodeEmailClaim, decodeEmailClaim)
 )
 
 func encodeEmailClaim(w *typed.Writer, v EmailClaim) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "email", v.Email)
-	typed.StringCodec.Encode(w, "userId", v.UserID)
+	typed.Encode(w, "email", typed.StringCodec, v.Email)
+	typed.Encode(w, "userId", typed.StringCodec, v.UserID)
 }
 
 func decodeEmailClaim(r *typed.Reader) (v EmailClaim) {
@@ -114,9 +197,9 @@ func decodeEmailClaim(r *typed.Reader) (v EmailClaim) {
 	for r.Next() {
 		switch r.Name() {
 		case "email":
-			v.Email, has[0] = typed.StringCodec.Decode(r), true
+			v.Email, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "userId":
-			v.UserID, has[1] = typed.StringCodec.Decode(r), true
+			v.UserID, has[1] = typed.Decode(r, typed.StringCodec), true
 		default:
 			r.Keep()
 		}

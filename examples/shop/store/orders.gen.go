@@ -4,6 +4,7 @@
 package store
 
 import (
+	"context"
 	"time"
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
@@ -49,7 +50,7 @@ func (v Order) Key() OrderKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v Order) Validate() error {
-	return orderCodec.Validate(v)
+	return typed.Validate(orderCodec, v)
 }
 
 // OrderStatus is one of its constants. Other stored values are read too, and fail Validate.
@@ -73,29 +74,109 @@ type OrderLine struct {
 	Extra datastore.Extra `json:"-"`
 }
 
-// OrdersRepository reads and writes the datastore "orders". Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// OrdersRepository reads and writes the datastore "orders". It is safe for concurrent use.
 type OrdersRepository struct {
 	ordersOperations
 }
 
-type ordersOperations = typed.Repository[Order, OrderKey, string]
+type ordersOperations = typed.Operations[Order, OrderKey, string]
 
 func newOrdersRepository(c *typed.Client) *OrdersRepository {
 	return &OrdersRepository{
-		ordersOperations: typed.NewRepository(c, &orderMapping),
+		ordersOperations: typed.Bind(c, &orderModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *OrdersRepository) GetItem(ctx context.Context, key OrderKey) (Order, datastore.Revision[Order], error) {
+	return typed.GetItem(ctx, &r.ordersOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *OrdersRepository) PutItem(ctx context.Context, item Order, preconditions ...datastore.Precondition[Order]) (datastore.Revision[Order], error) {
+	return typed.PutItem(ctx, &r.ordersOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *OrdersRepository) UpdateItem(ctx context.Context, key OrderKey, args ...datastore.UpdateArg[Order]) (datastore.Revision[Order], error) {
+	return typed.UpdateItem(ctx, &r.ordersOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *OrdersRepository) DeleteItem(ctx context.Context, key OrderKey, preconditions ...datastore.Precondition[Order]) error {
+	return typed.DeleteItem(ctx, &r.ordersOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *OrdersRepository) ModifyItem(ctx context.Context, key OrderKey, change func(*Order) error) (Order, datastore.Revision[Order], error) {
+	return typed.ModifyItem(ctx, &r.ordersOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *OrdersRepository) UpsertItem(ctx context.Context, key OrderKey, change func(item *Order, exists bool) error) (Order, datastore.Revision[Order], error) {
+	return typed.UpsertItem(ctx, &r.ordersOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *OrdersRepository) BatchGetItems(ctx context.Context, keys []OrderKey) (records []datastore.Record[Order], unprocessed []OrderKey, err error) {
+	return typed.BatchGetItems(ctx, &r.ordersOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *OrdersRepository) BatchWriteItems(ctx context.Context, batch OrderBatch) (unprocessed OrderBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.ordersOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *OrdersRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[OrderKey]) error {
+	return typed.AtomicWrite(ctx, &r.ordersOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *OrdersRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[OrderKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.ordersOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *OrdersRepository) PutOp(item Order, preconditions ...datastore.Precondition[Order]) datastore.Op[OrderKey] {
+	return typed.PutOp[OrderKey](&r.ordersOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *OrdersRepository) UpdateOp(key OrderKey, args ...datastore.UpdateArg[Order]) datastore.Op[OrderKey] {
+	return typed.UpdateOp[OrderKey](&r.ordersOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *OrdersRepository) DeleteOp(key OrderKey, preconditions ...datastore.Precondition[Order]) datastore.Op[OrderKey] {
+	return typed.DeleteOp[OrderKey](&r.ordersOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *OrdersRepository) Scan() datastore.Scan[Order] {
+	return typed.Scan(&r.ordersOperations)
 }
 
 // Query reads one partition of the table, in the order of OrderID.
 func (r *OrdersRepository) Query(customerID string) datastore.PrefixQuery[Order] {
-	return typed.WithPrefix(typed.QueryTable(r, typed.StringCodec.Key(customerID)))
+	return typed.WithPrefix(typed.QueryTable(r, typed.Key(typed.StringCodec, customerID)))
 }
 
 // QueryByStatus reads one partition of the index "byStatus", which may lag behind writes, in
 // the order of PlacedAt.
 func (r *OrdersRepository) QueryByStatus(status OrderStatus) datastore.RangeQuery[Order, time.Time] {
-	return typed.WithRange(typed.QueryIndex(r, "byStatus", orderStatusCodec.Key(status)), typed.RFC3339Codec)
+	return typed.Ranged(typed.QueryIndex(r, "byStatus", typed.Key(orderStatusCodec, status)), typed.RFC3339Codec)
 }
 
 // OrderBatch is the argument of BatchWriteItems.
@@ -104,14 +185,14 @@ type OrderBatch = datastore.Batch[Order, OrderKey]
 // OrderFields has a path for each field of [Order], to make conditions, updates and
 // projections.
 var OrderFields = orderPaths{
-	CustomerID:   typed.Field[typed.StringKey[Order]](typed.At("customerId"), typed.StringCodec),
-	OrderID:      typed.Field[typed.StringKey[Order]](typed.At("orderId"), typed.StringCodec),
-	Status:       typed.Field[typed.Scalar[Order, OrderStatus]](typed.At("status"), orderStatusCodec),
-	PlacedAt:     typed.Field[typed.Time[Order]](typed.At("placedAt"), typed.RFC3339Codec),
-	TotalCents:   typed.Field[typed.Number[Order, int64]](typed.At("totalCents"), typed.Int64Codec),
-	PaidAt:       typed.Field[typed.OptionalTime[Order]](typed.At("paidAt"), typed.RFC3339Codec),
-	TrackingCode: typed.Field[typed.OptionalString[Order]](typed.At("trackingCode"), typed.StringCodec),
-	Lines:        typed.Field[typed.Value[Order, []OrderLine]](typed.At("lines"), orderLinesCodec),
+	CustomerID:   typed.Path[*Order](typed.At("customerId"), typed.StringCodec),
+	OrderID:      typed.Path[*Order](typed.At("orderId"), typed.StringCodec),
+	Status:       typed.Path[*Order](typed.At("status"), orderStatusCodec),
+	PlacedAt:     typed.Path[*Order](typed.At("placedAt"), typed.RFC3339Codec),
+	TotalCents:   typed.Path[*Order](typed.At("totalCents"), typed.Int64Codec),
+	PaidAt:       typed.Path[*Order](typed.At("paidAt"), typed.RFC3339Codec),
+	TrackingCode: typed.Path[*Order](typed.At("trackingCode"), typed.StringCodec),
+	Lines:        typed.Path[*Order](typed.At("lines"), orderLinesCodec),
 }
 
 type orderPaths struct {
@@ -143,10 +224,10 @@ var ordersTable = typed.Table{
 }
 
 func encodeOrderKey(k OrderKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.CustomerID), typed.StringCodec.Key(k.OrderID)
+	return typed.Key(typed.StringCodec, k.CustomerID), typed.Key(typed.StringCodec, k.OrderID)
 }
 
-var orderMapping = typed.Mapping[Order, OrderKey, string]{
+var orderModel = typed.Model[Order, OrderKey, string]{
 	Table:     &ordersTable,
 	Item:      orderCodec,
 	Partition: typed.StringCodec,
@@ -160,22 +241,22 @@ var orderMapping = typed.Mapping[Order, OrderKey, string]{
 }
 
 var (
-	orderStatusCodec = typed.EnumCodec(OrderStatusPending, OrderStatusPaid, OrderStatusShipped)
-	orderLinesCodec  = typed.ArrayCodec(orderLineCodec)
-	orderCodec       = typed.ObjectCodec(encodeOrder, decodeOrder)
-	orderLineCodec   = typed.ObjectCodec(encodeOrderLine, decodeOrderLine)
+	orderStatusCodec = typed.EnumOf(OrderStatusPending, OrderStatusPaid, OrderStatusShipped)
+	orderLinesCodec  = typed.ArrayOf(orderLineCodec)
+	orderCodec       = typed.ObjectOf(encodeOrder, decodeOrder)
+	orderLineCodec   = typed.ObjectOf(encodeOrderLine, decodeOrderLine)
 )
 
 func encodeOrder(w *typed.Writer, v Order) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "customerId", v.CustomerID)
-	typed.StringCodec.Encode(w, "orderId", v.OrderID)
-	orderStatusCodec.Encode(w, "status", v.Status)
-	typed.RFC3339Codec.Encode(w, "placedAt", v.PlacedAt)
-	typed.Int64Codec.Encode(w, "totalCents", v.TotalCents)
-	typed.RFC3339Codec.EncodeOpt(w, "paidAt", v.PaidAt, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "trackingCode", v.TrackingCode, typed.MayBeAbsent)
-	orderLinesCodec.Encode(w, "lines", v.Lines)
+	typed.Encode(w, "customerId", typed.StringCodec, v.CustomerID)
+	typed.Encode(w, "orderId", typed.StringCodec, v.OrderID)
+	typed.Encode(w, "status", orderStatusCodec, v.Status)
+	typed.Encode(w, "placedAt", typed.RFC3339Codec, v.PlacedAt)
+	typed.Encode(w, "totalCents", typed.Int64Codec, v.TotalCents)
+	typed.EncodeOpt(w, "paidAt", typed.RFC3339Codec, v.PaidAt, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "trackingCode", typed.StringCodec, v.TrackingCode, typed.MayBeAbsent)
+	typed.Encode(w, "lines", orderLinesCodec, v.Lines)
 }
 
 func decodeOrder(r *typed.Reader) (v Order) {
@@ -183,21 +264,21 @@ func decodeOrder(r *typed.Reader) (v Order) {
 	for r.Next() {
 		switch r.Name() {
 		case "customerId":
-			v.CustomerID, has[0] = typed.StringCodec.Decode(r), true
+			v.CustomerID, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "orderId":
-			v.OrderID, has[1] = typed.StringCodec.Decode(r), true
+			v.OrderID, has[1] = typed.Decode(r, typed.StringCodec), true
 		case "status":
-			v.Status, has[2] = orderStatusCodec.Decode(r), true
+			v.Status, has[2] = typed.Decode(r, orderStatusCodec), true
 		case "placedAt":
-			v.PlacedAt, has[3] = typed.RFC3339Codec.Decode(r), true
+			v.PlacedAt, has[3] = typed.Decode(r, typed.RFC3339Codec), true
 		case "totalCents":
-			v.TotalCents, has[4] = typed.Int64Codec.Decode(r), true
+			v.TotalCents, has[4] = typed.Decode(r, typed.Int64Codec), true
 		case "paidAt":
-			v.PaidAt = typed.RFC3339Codec.DecodeOpt(r)
+			v.PaidAt = typed.DecodeOpt(r, typed.RFC3339Codec)
 		case "trackingCode":
-			v.TrackingCode = typed.StringCodec.DecodeOpt(r)
+			v.TrackingCode = typed.DecodeOpt(r, typed.StringCodec)
 		case "lines":
-			v.Lines, has[5] = orderLinesCodec.Decode(r), true
+			v.Lines, has[5] = typed.Decode(r, orderLinesCodec), true
 		default:
 			r.Keep()
 		}
@@ -208,9 +289,9 @@ func decodeOrder(r *typed.Reader) (v Order) {
 
 func encodeOrderLine(w *typed.Writer, v OrderLine) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "sku", v.SKU)
-	typed.Int64Codec.Encode(w, "quantity", v.Quantity)
-	typed.Int64Codec.Encode(w, "priceCents", v.PriceCents)
+	typed.Encode(w, "sku", typed.StringCodec, v.SKU)
+	typed.Encode(w, "quantity", typed.Int64Codec, v.Quantity)
+	typed.Encode(w, "priceCents", typed.Int64Codec, v.PriceCents)
 }
 
 func decodeOrderLine(r *typed.Reader) (v OrderLine) {
@@ -218,11 +299,11 @@ func decodeOrderLine(r *typed.Reader) (v OrderLine) {
 	for r.Next() {
 		switch r.Name() {
 		case "sku":
-			v.SKU, has[0] = typed.StringCodec.Decode(r), true
+			v.SKU, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "quantity":
-			v.Quantity, has[1] = typed.Int64Codec.Decode(r), true
+			v.Quantity, has[1] = typed.Decode(r, typed.Int64Codec), true
 		case "priceCents":
-			v.PriceCents, has[2] = typed.Int64Codec.Decode(r), true
+			v.PriceCents, has[2] = typed.Decode(r, typed.Int64Codec), true
 		default:
 			r.Keep()
 		}

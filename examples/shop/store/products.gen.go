@@ -4,6 +4,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -39,26 +41,107 @@ func (v Product) Key() ProductKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v Product) Validate() error {
-	return productCodec.Validate(v)
+	return typed.Validate(productCodec, v)
 }
 
-// ProductsRepository reads and writes the datastore "products". Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// ProductsRepository reads and writes the datastore "products". It is safe for concurrent
+// use.
 type ProductsRepository struct {
 	productsOperations
 }
 
-type productsOperations = typed.Repository[Product, ProductKey, string]
+type productsOperations = typed.Operations[Product, ProductKey, string]
 
 func newProductsRepository(c *typed.Client) *ProductsRepository {
 	return &ProductsRepository{
-		productsOperations: typed.NewRepository(c, &productMapping),
+		productsOperations: typed.Bind(c, &productModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *ProductsRepository) GetItem(ctx context.Context, key ProductKey) (Product, datastore.Revision[Product], error) {
+	return typed.GetItem(ctx, &r.productsOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *ProductsRepository) PutItem(ctx context.Context, item Product, preconditions ...datastore.Precondition[Product]) (datastore.Revision[Product], error) {
+	return typed.PutItem(ctx, &r.productsOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *ProductsRepository) UpdateItem(ctx context.Context, key ProductKey, args ...datastore.UpdateArg[Product]) (datastore.Revision[Product], error) {
+	return typed.UpdateItem(ctx, &r.productsOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *ProductsRepository) DeleteItem(ctx context.Context, key ProductKey, preconditions ...datastore.Precondition[Product]) error {
+	return typed.DeleteItem(ctx, &r.productsOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *ProductsRepository) ModifyItem(ctx context.Context, key ProductKey, change func(*Product) error) (Product, datastore.Revision[Product], error) {
+	return typed.ModifyItem(ctx, &r.productsOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *ProductsRepository) UpsertItem(ctx context.Context, key ProductKey, change func(item *Product, exists bool) error) (Product, datastore.Revision[Product], error) {
+	return typed.UpsertItem(ctx, &r.productsOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *ProductsRepository) BatchGetItems(ctx context.Context, keys []ProductKey) (records []datastore.Record[Product], unprocessed []ProductKey, err error) {
+	return typed.BatchGetItems(ctx, &r.productsOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *ProductsRepository) BatchWriteItems(ctx context.Context, batch ProductBatch) (unprocessed ProductBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.productsOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *ProductsRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[ProductKey]) error {
+	return typed.AtomicWrite(ctx, &r.productsOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *ProductsRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[ProductKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.productsOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *ProductsRepository) PutOp(item Product, preconditions ...datastore.Precondition[Product]) datastore.Op[ProductKey] {
+	return typed.PutOp[ProductKey](&r.productsOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *ProductsRepository) UpdateOp(key ProductKey, args ...datastore.UpdateArg[Product]) datastore.Op[ProductKey] {
+	return typed.UpdateOp[ProductKey](&r.productsOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *ProductsRepository) DeleteOp(key ProductKey, preconditions ...datastore.Precondition[Product]) datastore.Op[ProductKey] {
+	return typed.DeleteOp[ProductKey](&r.productsOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *ProductsRepository) Scan() datastore.Scan[Product] {
+	return typed.Scan(&r.productsOperations)
 }
 
 // Query reads one partition of the table.
 func (r *ProductsRepository) Query(sku string) datastore.Query[Product] {
-	return typed.QueryTable(r, typed.StringCodec.Key(sku))
+	return typed.QueryTable(r, typed.Key(typed.StringCodec, sku))
 }
 
 // ProductBatch is the argument of BatchWriteItems.
@@ -67,9 +150,9 @@ type ProductBatch = datastore.Batch[Product, ProductKey]
 // ProductFields has a path for each field of [Product], to make conditions, updates and
 // projections.
 var ProductFields = productPaths{
-	SKU:        typed.Field[typed.StringKey[Product]](typed.At("sku"), typed.StringCodec),
-	Name:       typed.Field[typed.String[Product]](typed.At("name"), typed.StringCodec),
-	PriceCents: typed.Field[typed.Number[Product, int64]](typed.At("priceCents"), typed.Int64Codec),
+	SKU:        typed.Path[*Product](typed.At("sku"), typed.StringCodec),
+	Name:       typed.Path[*Product](typed.At("name"), typed.StringCodec),
+	PriceCents: typed.Path[*Product](typed.At("priceCents"), typed.Int64Codec),
 }
 
 type productPaths struct {
@@ -89,10 +172,10 @@ var productsTable = typed.Table{
 }
 
 func encodeProductKey(k ProductKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.SKU), typed.KeyPart{}
+	return typed.Key(typed.StringCodec, k.SKU), typed.KeyPart{}
 }
 
-var productMapping = typed.Mapping[Product, ProductKey, string]{
+var productModel = typed.Model[Product, ProductKey, string]{
 	Table:     &productsTable,
 	Item:      productCodec,
 	Partition: typed.StringCodec,
@@ -105,14 +188,14 @@ var productMapping = typed.Mapping[Product, ProductKey, string]{
 }
 
 var (
-	productCodec = typed.ObjectCodec(encodeProduct, decodeProduct)
+	productCodec = typed.ObjectOf(encodeProduct, decodeProduct)
 )
 
 func encodeProduct(w *typed.Writer, v Product) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "sku", v.SKU)
-	typed.StringCodec.Encode(w, "name", v.Name)
-	typed.Int64Codec.Encode(w, "priceCents", v.PriceCents)
+	typed.Encode(w, "sku", typed.StringCodec, v.SKU)
+	typed.Encode(w, "name", typed.StringCodec, v.Name)
+	typed.Encode(w, "priceCents", typed.Int64Codec, v.PriceCents)
 }
 
 func decodeProduct(r *typed.Reader) (v Product) {
@@ -120,11 +203,11 @@ func decodeProduct(r *typed.Reader) (v Product) {
 	for r.Next() {
 		switch r.Name() {
 		case "sku":
-			v.SKU, has[0] = typed.StringCodec.Decode(r), true
+			v.SKU, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "name":
-			v.Name, has[1] = typed.StringCodec.Decode(r), true
+			v.Name, has[1] = typed.Decode(r, typed.StringCodec), true
 		case "priceCents":
-			v.PriceCents, has[2] = typed.Int64Codec.Decode(r), true
+			v.PriceCents, has[2] = typed.Decode(r, typed.Int64Codec), true
 		default:
 			r.Keep()
 		}

@@ -69,14 +69,34 @@ func check(pass *analysis.Pass, targets []string, node ast.Node) {
 	}
 }
 
-// methodOf returns the name of the runtime's method that an expression selects, or "".
+// methodOf returns the name of the repository's method that an expression selects, or "".
 func methodOf(pass *analysis.Pass, expr ast.Expr) string {
 	if selector, ok := ast.Unparen(expr).(*ast.SelectorExpr); ok {
-		if method, ok := pass.TypesInfo.Uses[selector.Sel].(*types.Func); ok && isFrom(method, "typed") {
+		if method, ok := pass.TypesInfo.Uses[selector.Sel].(*types.Func); ok && isOfRepository(method) {
 			return method.Name()
 		}
 	}
 	return ""
+}
+
+// isOfRepository knows a generated repository by the operations that it embeds. In a package
+// generated for runtime version 1, the methods are the runtime's own.
+func isOfRepository(method *types.Func) bool {
+	receiver := method.Signature().Recv()
+	if receiver == nil || isFrom(method, "typed") {
+		return receiver != nil
+	}
+	pointer, ok := receiver.Type().(*types.Pointer)
+	if !ok {
+		return false
+	}
+	fields, ok := pointer.Elem().Underlying().(*types.Struct)
+	return ok && fields.NumFields() > 0 && isNamed(fields.Field(0).Type(), "typed", "Operations")
+}
+
+func isNamed(t types.Type, pkg, name string) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && isFrom(named.Obj(), pkg) && named.Obj().Name() == name
 }
 
 func isFrom(object types.Object, pkg string) bool {
@@ -106,7 +126,7 @@ func checkUpdates(pass *analysis.Pass, call *ast.CallExpr) {
 		}
 	}
 	for _, arg := range args {
-		if named, ok := types.Unalias(pass.TypesInfo.TypeOf(arg)).(*types.Named); ok && isFrom(named.Obj(), "datastore") && named.Obj().Name() == "Update" {
+		if isNamed(pass.TypesInfo.TypeOf(arg), "internal/expr", "Update") {
 			updates++
 		}
 	}

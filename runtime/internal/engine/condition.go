@@ -15,6 +15,14 @@ type Operand struct {
 	Size int
 }
 
+// Text returns a string that is compared with the field at a path.
+func Text(path driver.Path, text string) Operand {
+	if err := limit.Text(text); err != nil {
+		return Operand{Err: Invalid("field %s: %w", path, err)}
+	}
+	return Operand{Value: driver.StringValue(text)}
+}
+
 // Condition is a test in the form that drivers take, or the first fault in building it.
 // What is always true or always false is folded away, so no driver meets an empty And or Or.
 type Condition struct {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/internal/loose"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/schemaless"
 )
 
 // canonical spells values, conditions and writes as bytes that differ whenever they do.
@@ -85,15 +85,15 @@ func sortMembers(writes []driver.Write) {
 }
 
 func sorted(v driver.Value) driver.Value {
-	var members []loose.Member
+	var members []schemaless.Member
 	for name, member := range v.All() {
-		members = append(members, loose.Member{Name: name, Value: sorted(member)})
+		members = append(members, schemaless.Member{Name: name, Value: sorted(member)})
 	}
 	if members == nil {
 		return v
 	}
 	if v.Kind() == driver.Object {
-		loose.SortMembers(members)
+		schemaless.SortMembers(members)
 	}
 	var b driver.Builder
 	for _, member := range members {

@@ -7,31 +7,6 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
-// Field is the part of a field path that a projection needs. Its method is unexported,
-// so only a type that embeds [Projected] has it.
-type Field[T any] interface {
-	projected(*T) driver.Path
-}
-
-// Projected implements [Field].
-type Projected[T any] struct{ path driver.Path }
-
-// ProjectAs returns the Field that projects path.
-func ProjectAs[T any](path driver.Path) Projected[T] { return Projected[T]{path} }
-
-func (p Projected[T]) projected(*T) driver.Path { return p.path }
-
-// PathsOf returns what each field projects: nil for a nil or zero one.
-func PathsOf[T any, F Field[T]](fields []F) []driver.Path {
-	paths := make([]driver.Path, len(fields))
-	for i, field := range fields {
-		if any(field) != nil {
-			paths[i] = field.projected(nil)
-		}
-	}
-	return paths
-}
-
 // Projection names the members to keep of an object. A nil one keeps the whole value.
 type Projection map[string]Projection
 

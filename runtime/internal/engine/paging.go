@@ -10,6 +10,9 @@ import (
 type Reading[R any] struct {
 	Query  *Query
 	Decode Decoder[R]
+	// Bounds is the [BoundEncoder] of a query that can take a range. Its type stays out of the
+	// Reading, so that queries with and without a range convert into each other for free.
+	Bounds any
 }
 
 // pager reads a query's pages in turn.

@@ -8,11 +8,8 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
-// Ranged is a reading, and the encoder of bounds on its sort field.
-type Ranged[R, S any] struct {
-	Reading Reading[R]
-	Encode  func(S) Operand
-}
+// BoundEncoder encodes the bounds on a sort field of type S.
+type BoundEncoder[S any] func(S) Operand
 
 // Within restricts the sort field. An application's bounds may be empty or too long to be
 // keys, which stores refuse, so it finds the range of legal bounds that selects the same keys.

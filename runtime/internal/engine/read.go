@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
@@ -48,6 +47,7 @@ type sink interface {
 	resize(n, room int)
 }
 
+//go:noinline
 func (l *List[R]) add(r driver.Reader, only Projection) error {
 	record, err := l.Decode(r, only)
 	if err == nil {
@@ -56,7 +56,12 @@ func (l *List[R]) add(r driver.Reader, only Projection) error {
 	return err
 }
 
-func (l *List[R]) resize(n, room int) { l.Records = slices.Grow(l.Records[:n], room) }
+//go:noinline
+func (l *List[R]) resize(n, room int) {
+	if l.Records = l.Records[:n]; cap(l.Records) < n+room {
+		l.Records = append(make([]R, 0, n+room), l.Records...)
+	}
+}
 
 // results counts the records in a sink, and keeps the errors of the items that did not decode.
 type results struct {

@@ -1,21 +1,26 @@
 package peers
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/celerity-dsgen/dsgen/internal/e2e/realistic"
 )
+
+// thisTree is the root of the module under test.
+const thisTree = "../../.."
 
 // cost is what some processes took, their children included.
 type cost struct{ cpu, peak int64 }
 
-func (c *cost) run(b *testing.B, program string, args ...string) {
+func (c *cost) run(b *testing.B, dir, program string, args ...string) {
 	cmd := exec.CommandContext(b.Context(), program, args...)
-	cmd.Dir = "../../.."
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOFLAGS=-mod=mod", "GOWORK=off")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
@@ -28,44 +33,40 @@ func (c *cost) report(b *testing.B) {
 	b.ReportMetric(float64(c.peak), "peak-rss-B")
 }
 
-// wideBlueprint gives each datastore its own names, since the compiler shares work between equal structs.
-func wideBlueprint(datastores int) []byte {
-	var text strings.Builder
-	text.WriteString("version: 2025-11-02\nresources:\n")
-	for i := range datastores {
-		fmt.Fprintf(&text, "  store%d:\n    type: celerity/datastore\n    spec:\n      keys: {partitionKey: s%[1]df0, sortKey: s%[1]df3}\n      schema:\n", i)
-		for j := range 40 {
-			fmt.Fprintf(&text, "        s%df%d: %s\n", i, j, []string{"string", "number", "boolean"}[j%3])
-		}
+// application returns a module that has a blueprint, the generator of a tree, and that tree's runtime.
+func application(b *testing.B, tree string, datastores int) (dir string) {
+	dir = b.TempDir()
+	tree, err := filepath.Abs(tree)
+	must(b, err)
+	sums, err := os.ReadFile(filepath.Join(tree, "go.sum"))
+	must(b, err)
+	const module = "github.com/celerity-dsgen/dsgen"
+	for name, content := range map[string][]byte{
+		"go.mod":             fmt.Appendf(nil, "module app\nrequire %s v0.0.0\nreplace %[1]s => %q\n", module, tree),
+		"go.sum":             sums,
+		"app.blueprint.yaml": realistic.Blueprint(datastores),
+		"handler.go":         []byte("package app\nimport \"app/store\"\nfunc Handle(db *store.Client) bool { return db.Store0 != nil }\n"),
+	} {
+		must(b, os.WriteFile(filepath.Join(dir, name), content, 0o666))
 	}
-	return []byte(text.String())
-}
-
-// generating returns a function that generates some datastores in a new directory, and returns the files.
-func generating(b *testing.B, datastores int) func(*cost) []string {
-	dir := b.TempDir()
-	new(cost).run(b, "go", "build", "-o", dir, "./cmd/celerity-dsgen")
-	must(b, os.WriteFile(filepath.Join(dir, "app.blueprint.yaml"), wideBlueprint(datastores), 0o666))
-	return func(c *cost) []string {
-		out := filepath.Join(b.TempDir(), "store")
-		c.run(b, filepath.Join(dir, "celerity-dsgen"), "gen", dir, "--out", out)
-		files, err := filepath.Glob(filepath.Join(out, "*.go"))
-		must(b, err)
-		wantSame(b, "gen", len(files), datastores+1)
-		return files
-	}
+	new(cost).run(b, tree, "go", "build", "-o", dir, "./cmd/celerity-dsgen")
+	return dir
 }
 
 func BenchmarkGen(b *testing.B) {
 	for _, datastores := range []int{50, 500} {
 		b.Run(fmt.Sprint("size=", datastores), func(b *testing.B) {
-			generate := generating(b, datastores)
+			dir := application(b, thisTree, datastores)
 			var spent cost
-			var files []string
+			var out string
 			for b.Loop() {
-				files = generate(&spent)
+				out = filepath.Join(b.TempDir(), "store")
+				spent.run(b, dir, "./celerity-dsgen", "gen", "--out", out)
 			}
 			spent.report(b)
+			files, err := filepath.Glob(filepath.Join(out, "*.go"))
+			must(b, err)
+			wantSame(b, "gen", len(files), datastores+1)
 			var size int64
 			for _, file := range files {
 				info, err := os.Stat(file)
@@ -77,20 +78,27 @@ func BenchmarkGen(b *testing.B) {
 	}
 }
 
-// Each round has its own directory, so the build cache holds only the runtime.
+// BenchmarkCompile builds the package of ten datastores, and one that names their client.
+// DSGEN_RELEASE is the folder of the release to compare with.
 func BenchmarkCompile(b *testing.B) {
-	new(cost).run(b, "go", "build", "./runtime/typed")
-	for _, datastores := range []int{50, 500} {
-		b.Run(fmt.Sprint("size=", datastores), func(b *testing.B) {
-			generate := generating(b, datastores)
-			var spent cost
-			for b.Loop() {
-				b.StopTimer()
-				files := generate(new(cost))
-				b.StartTimer()
-				spent.run(b, "go", append([]string{"build"}, files...)...)
-			}
-			spent.report(b)
-		})
+	for _, side := range [][2]string{{"release", os.Getenv("DSGEN_RELEASE")}, {"dsgen", thisTree}} {
+		if side[1] == "" {
+			continue
+		}
+		dir := application(b, side[1], 10)
+		new(cost).run(b, dir, "./celerity-dsgen", "gen", "--out", "store")
+		new(cost).run(b, dir, "go", "build", ".")
+		for _, pkg := range [][2]string{{"app", "."}, {"store", "./store"}} {
+			b.Run("package="+pkg[0]+"/by="+side[0], func(b *testing.B) {
+				var spent cost
+				for b.Loop() {
+					// A new constant keeps the package out of the build cache.
+					change := fmt.Appendf(nil, "package %s\nconst Round = %q\n", pkg[0], rand.Text())
+					must(b, os.WriteFile(filepath.Join(dir, pkg[1], "round.go"), change, 0o666))
+					spent.run(b, dir, "go", "build", pkg[1])
+				}
+				spent.report(b)
+			})
+		}
 	}
 }

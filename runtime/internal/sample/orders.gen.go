@@ -4,6 +4,8 @@
 package sample
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -47,7 +49,7 @@ func (v Order) Key() OrderKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v Order) Validate() error {
-	return orderCodec.Validate(v)
+	return typed.Validate(orderCodec, v)
 }
 
 // OrderShipping is a nested object.
@@ -70,29 +72,109 @@ type OrderLine struct {
 	Extra datastore.Extra `json:"-"`
 }
 
-// OrdersRepository reads and writes the datastore "orders". Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// OrdersRepository reads and writes the datastore "orders". It is safe for concurrent use.
 type OrdersRepository struct {
 	ordersOperations
 }
 
-type ordersOperations = typed.Repository[Order, OrderKey, string]
+type ordersOperations = typed.Operations[Order, OrderKey, string]
 
 func newOrdersRepository(c *typed.Client) *OrdersRepository {
 	return &OrdersRepository{
-		ordersOperations: typed.NewRepository(c, &orderMapping),
+		ordersOperations: typed.Bind(c, &orderModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *OrdersRepository) GetItem(ctx context.Context, key OrderKey) (Order, datastore.Revision[Order], error) {
+	return typed.GetItem(ctx, &r.ordersOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *OrdersRepository) PutItem(ctx context.Context, item Order, preconditions ...datastore.Precondition[Order]) (datastore.Revision[Order], error) {
+	return typed.PutItem(ctx, &r.ordersOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *OrdersRepository) UpdateItem(ctx context.Context, key OrderKey, args ...datastore.UpdateArg[Order]) (datastore.Revision[Order], error) {
+	return typed.UpdateItem(ctx, &r.ordersOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *OrdersRepository) DeleteItem(ctx context.Context, key OrderKey, preconditions ...datastore.Precondition[Order]) error {
+	return typed.DeleteItem(ctx, &r.ordersOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *OrdersRepository) ModifyItem(ctx context.Context, key OrderKey, change func(*Order) error) (Order, datastore.Revision[Order], error) {
+	return typed.ModifyItem(ctx, &r.ordersOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *OrdersRepository) UpsertItem(ctx context.Context, key OrderKey, change func(item *Order, exists bool) error) (Order, datastore.Revision[Order], error) {
+	return typed.UpsertItem(ctx, &r.ordersOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *OrdersRepository) BatchGetItems(ctx context.Context, keys []OrderKey) (records []datastore.Record[Order], unprocessed []OrderKey, err error) {
+	return typed.BatchGetItems(ctx, &r.ordersOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *OrdersRepository) BatchWriteItems(ctx context.Context, batch OrderBatch) (unprocessed OrderBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.ordersOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *OrdersRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[OrderKey]) error {
+	return typed.AtomicWrite(ctx, &r.ordersOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *OrdersRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[OrderKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.ordersOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *OrdersRepository) PutOp(item Order, preconditions ...datastore.Precondition[Order]) datastore.Op[OrderKey] {
+	return typed.PutOp[OrderKey](&r.ordersOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *OrdersRepository) UpdateOp(key OrderKey, args ...datastore.UpdateArg[Order]) datastore.Op[OrderKey] {
+	return typed.UpdateOp[OrderKey](&r.ordersOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *OrdersRepository) DeleteOp(key OrderKey, preconditions ...datastore.Precondition[Order]) datastore.Op[OrderKey] {
+	return typed.DeleteOp[OrderKey](&r.ordersOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *OrdersRepository) Scan() datastore.Scan[Order] {
+	return typed.Scan(&r.ordersOperations)
 }
 
 // Query reads one partition of the table, in the order of OrderID.
 func (r *OrdersRepository) Query(customerID string) datastore.PrefixQuery[Order] {
-	return typed.WithPrefix(typed.QueryTable(r, typed.StringCodec.Key(customerID)))
+	return typed.WithPrefix(typed.QueryTable(r, typed.Key(typed.StringCodec, customerID)))
 }
 
 // QueryByStatus reads one partition of the index "byStatus", which may lag behind writes, in
 // the order of PlacedAt.
 func (r *OrdersRepository) QueryByStatus(status string) datastore.RangeQuery[Order, int64] {
-	return typed.WithRange(typed.QueryIndex(r, "byStatus", typed.StringCodec.Key(status)), typed.Int64Codec)
+	return typed.Ranged(typed.QueryIndex(r, "byStatus", typed.Key(typed.StringCodec, status)), typed.Int64Codec)
 }
 
 // OrderBatch is the argument of BatchWriteItems.
@@ -101,23 +183,23 @@ type OrderBatch = datastore.Batch[Order, OrderKey]
 // OrderFields has a path for each field of [Order], to make conditions, updates and
 // projections.
 var OrderFields = orderPaths{
-	CustomerID: typed.Field[typed.StringKey[Order]](typed.At("customerId"), typed.StringCodec),
-	OrderID:    typed.Field[typed.StringKey[Order]](typed.At("orderId"), typed.StringCodec),
-	Status:     typed.Field[typed.String[Order]](typed.At("status"), typed.StringCodec),
-	TotalCents: typed.Field[typed.Number[Order, int64]](typed.At("totalCents"), typed.Int64Codec),
-	Currency:   typed.Field[typed.String[Order]](typed.At("currency"), typed.StringCodec),
-	PlacedAt:   typed.Field[typed.Number[Order, int64]](typed.At("placedAt"), typed.Int64Codec),
-	Attempts:   typed.Field[typed.Number[Order, int64]](typed.At("attempts"), typed.Int64Codec),
-	Gift:       typed.Field[typed.Scalar[Order, bool]](typed.At("gift"), typed.BoolCodec),
-	Email:      typed.Field[typed.String[Order]](typed.At("email"), typed.StringCodec),
-	Labels:     typed.ListField[typed.List[Order, []string, string]](typed.At("labels"), orderLabelsCodec, typed.StringCodec),
+	CustomerID: typed.Path[*Order](typed.At("customerId"), typed.StringCodec),
+	OrderID:    typed.Path[*Order](typed.At("orderId"), typed.StringCodec),
+	Status:     typed.Path[*Order](typed.At("status"), typed.StringCodec),
+	TotalCents: typed.Path[*Order](typed.At("totalCents"), typed.Int64Codec),
+	Currency:   typed.Path[*Order](typed.At("currency"), typed.StringCodec),
+	PlacedAt:   typed.Path[*Order](typed.At("placedAt"), typed.Int64Codec),
+	Attempts:   typed.Path[*Order](typed.At("attempts"), typed.Int64Codec),
+	Gift:       typed.Path[*Order](typed.At("gift"), typed.BoolCodec),
+	Email:      typed.Path[*Order](typed.At("email"), typed.StringCodec),
+	Labels:     typed.ListPath[*Order](typed.At("labels"), orderLabelsCodec, typed.StringCodec),
 	Shipping: orderShippingPaths{
-		orderShippingPath: typed.Field[typed.Value[Order, OrderShipping]](typed.At("shipping"), orderShippingCodec),
-		Street:            typed.Field[typed.String[Order]](typed.At("shipping", "street"), typed.StringCodec),
-		City:              typed.Field[typed.String[Order]](typed.At("shipping", "city"), typed.StringCodec),
-		Postcode:          typed.Field[typed.String[Order]](typed.At("shipping", "postcode"), typed.StringCodec),
+		orderShippingPath: typed.Path[*Order](typed.At("shipping"), orderShippingCodec),
+		Street:            typed.Path[*Order](typed.At("shipping", "street"), typed.StringCodec),
+		City:              typed.Path[*Order](typed.At("shipping", "city"), typed.StringCodec),
+		Postcode:          typed.Path[*Order](typed.At("shipping", "postcode"), typed.StringCodec),
 	},
-	Lines: typed.Field[typed.Value[Order, []OrderLine]](typed.At("lines"), orderLinesCodec),
+	Lines: typed.Path[*Order](typed.At("lines"), orderLinesCodec),
 }
 
 type orderPaths struct {
@@ -162,10 +244,10 @@ var ordersTable = typed.Table{
 }
 
 func encodeOrderKey(k OrderKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.CustomerID), typed.StringCodec.Key(k.OrderID)
+	return typed.Key(typed.StringCodec, k.CustomerID), typed.Key(typed.StringCodec, k.OrderID)
 }
 
-var orderMapping = typed.Mapping[Order, OrderKey, string]{
+var orderModel = typed.Model[Order, OrderKey, string]{
 	Table:     &ordersTable,
 	Item:      orderCodec,
 	Partition: typed.StringCodec,
@@ -179,27 +261,27 @@ var orderMapping = typed.Mapping[Order, OrderKey, string]{
 }
 
 var (
-	orderLabelsCodec   = typed.ArrayCodec(typed.StringCodec)
-	orderLinesCodec    = typed.ArrayCodec(orderLineCodec)
-	orderCodec         = typed.ObjectCodec(encodeOrder, decodeOrder)
-	orderShippingCodec = typed.ObjectCodec(encodeOrderShipping, decodeOrderShipping)
-	orderLineCodec     = typed.ObjectCodec(encodeOrderLine, decodeOrderLine)
+	orderLabelsCodec   = typed.ArrayOf(typed.StringCodec)
+	orderLinesCodec    = typed.ArrayOf(orderLineCodec)
+	orderCodec         = typed.ObjectOf(encodeOrder, decodeOrder)
+	orderShippingCodec = typed.ObjectOf(encodeOrderShipping, decodeOrderShipping)
+	orderLineCodec     = typed.ObjectOf(encodeOrderLine, decodeOrderLine)
 )
 
 func encodeOrder(w *typed.Writer, v Order) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "customerId", v.CustomerID)
-	typed.StringCodec.Encode(w, "orderId", v.OrderID)
-	typed.StringCodec.Encode(w, "status", v.Status)
-	typed.Int64Codec.Encode(w, "totalCents", v.TotalCents)
-	typed.StringCodec.Encode(w, "currency", v.Currency)
-	typed.Int64Codec.Encode(w, "placedAt", v.PlacedAt)
-	typed.Int64Codec.Encode(w, "attempts", v.Attempts)
-	typed.BoolCodec.Encode(w, "gift", v.Gift)
-	typed.StringCodec.Encode(w, "email", v.Email)
-	orderLabelsCodec.Encode(w, "labels", v.Labels)
-	orderShippingCodec.Encode(w, "shipping", v.Shipping)
-	orderLinesCodec.Encode(w, "lines", v.Lines)
+	typed.Encode(w, "customerId", typed.StringCodec, v.CustomerID)
+	typed.Encode(w, "orderId", typed.StringCodec, v.OrderID)
+	typed.Encode(w, "status", typed.StringCodec, v.Status)
+	typed.Encode(w, "totalCents", typed.Int64Codec, v.TotalCents)
+	typed.Encode(w, "currency", typed.StringCodec, v.Currency)
+	typed.Encode(w, "placedAt", typed.Int64Codec, v.PlacedAt)
+	typed.Encode(w, "attempts", typed.Int64Codec, v.Attempts)
+	typed.Encode(w, "gift", typed.BoolCodec, v.Gift)
+	typed.Encode(w, "email", typed.StringCodec, v.Email)
+	typed.Encode(w, "labels", orderLabelsCodec, v.Labels)
+	typed.Encode(w, "shipping", orderShippingCodec, v.Shipping)
+	typed.Encode(w, "lines", orderLinesCodec, v.Lines)
 }
 
 func decodeOrder(r *typed.Reader) (v Order) {
@@ -207,29 +289,29 @@ func decodeOrder(r *typed.Reader) (v Order) {
 	for r.Next() {
 		switch r.Name() {
 		case "customerId":
-			v.CustomerID, has[0] = typed.StringCodec.Decode(r), true
+			v.CustomerID, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "orderId":
-			v.OrderID, has[1] = typed.StringCodec.Decode(r), true
+			v.OrderID, has[1] = typed.Decode(r, typed.StringCodec), true
 		case "status":
-			v.Status, has[2] = typed.StringCodec.Decode(r), true
+			v.Status, has[2] = typed.Decode(r, typed.StringCodec), true
 		case "totalCents":
-			v.TotalCents, has[3] = typed.Int64Codec.Decode(r), true
+			v.TotalCents, has[3] = typed.Decode(r, typed.Int64Codec), true
 		case "currency":
-			v.Currency, has[4] = typed.StringCodec.Decode(r), true
+			v.Currency, has[4] = typed.Decode(r, typed.StringCodec), true
 		case "placedAt":
-			v.PlacedAt, has[5] = typed.Int64Codec.Decode(r), true
+			v.PlacedAt, has[5] = typed.Decode(r, typed.Int64Codec), true
 		case "attempts":
-			v.Attempts, has[6] = typed.Int64Codec.Decode(r), true
+			v.Attempts, has[6] = typed.Decode(r, typed.Int64Codec), true
 		case "gift":
-			v.Gift, has[7] = typed.BoolCodec.Decode(r), true
+			v.Gift, has[7] = typed.Decode(r, typed.BoolCodec), true
 		case "email":
-			v.Email, has[8] = typed.StringCodec.Decode(r), true
+			v.Email, has[8] = typed.Decode(r, typed.StringCodec), true
 		case "labels":
-			v.Labels, has[9] = orderLabelsCodec.Decode(r), true
+			v.Labels, has[9] = typed.Decode(r, orderLabelsCodec), true
 		case "shipping":
-			v.Shipping, has[10] = orderShippingCodec.Decode(r), true
+			v.Shipping, has[10] = typed.Decode(r, orderShippingCodec), true
 		case "lines":
-			v.Lines, has[11] = orderLinesCodec.Decode(r), true
+			v.Lines, has[11] = typed.Decode(r, orderLinesCodec), true
 		default:
 			r.Keep()
 		}
@@ -240,9 +322,9 @@ func decodeOrder(r *typed.Reader) (v Order) {
 
 func encodeOrderShipping(w *typed.Writer, v OrderShipping) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "street", v.Street)
-	typed.StringCodec.Encode(w, "city", v.City)
-	typed.StringCodec.Encode(w, "postcode", v.Postcode)
+	typed.Encode(w, "street", typed.StringCodec, v.Street)
+	typed.Encode(w, "city", typed.StringCodec, v.City)
+	typed.Encode(w, "postcode", typed.StringCodec, v.Postcode)
 }
 
 func decodeOrderShipping(r *typed.Reader) (v OrderShipping) {
@@ -250,11 +332,11 @@ func decodeOrderShipping(r *typed.Reader) (v OrderShipping) {
 	for r.Next() {
 		switch r.Name() {
 		case "street":
-			v.Street, has[0] = typed.StringCodec.Decode(r), true
+			v.Street, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "city":
-			v.City, has[1] = typed.StringCodec.Decode(r), true
+			v.City, has[1] = typed.Decode(r, typed.StringCodec), true
 		case "postcode":
-			v.Postcode, has[2] = typed.StringCodec.Decode(r), true
+			v.Postcode, has[2] = typed.Decode(r, typed.StringCodec), true
 		default:
 			r.Keep()
 		}
@@ -265,9 +347,9 @@ func decodeOrderShipping(r *typed.Reader) (v OrderShipping) {
 
 func encodeOrderLine(w *typed.Writer, v OrderLine) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "product", v.Product)
-	typed.Int64Codec.Encode(w, "quantity", v.Quantity)
-	typed.Float64Codec.Encode(w, "price", v.Price)
+	typed.Encode(w, "product", typed.StringCodec, v.Product)
+	typed.Encode(w, "quantity", typed.Int64Codec, v.Quantity)
+	typed.Encode(w, "price", typed.Float64Codec, v.Price)
 }
 
 func decodeOrderLine(r *typed.Reader) (v OrderLine) {
@@ -275,11 +357,11 @@ func decodeOrderLine(r *typed.Reader) (v OrderLine) {
 	for r.Next() {
 		switch r.Name() {
 		case "product":
-			v.Product, has[0] = typed.StringCodec.Decode(r), true
+			v.Product, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "quantity":
-			v.Quantity, has[1] = typed.Int64Codec.Decode(r), true
+			v.Quantity, has[1] = typed.Decode(r, typed.Int64Codec), true
 		case "price":
-			v.Price, has[2] = typed.Float64Codec.Decode(r), true
+			v.Price, has[2] = typed.Decode(r, typed.Float64Codec), true
 		default:
 			r.Keep()
 		}

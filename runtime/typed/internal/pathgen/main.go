@@ -1,13 +1,15 @@
-// Pathgen writes the field-path types of package typed: one for each kind of field and
+// Pathgen writes the field-path types: one for each kind of field and
 // each way in which it may be absent or null, with just the methods that are legal for it.
 package main
 
 import (
 	"bytes"
 	_ "embed"
+	"errors"
 	"go/format"
 	"log"
 	"os"
+	"strings"
 	"text/template"
 )
 
@@ -23,6 +25,23 @@ type pathType struct {
 	Fixed, Optional, Nullable                   bool
 }
 
+// Methods lists the type's methods, which go doc does not show for an alias.
+func (t pathType) Methods() string {
+	names := "Exists NotExists"
+	for _, group := range []struct {
+		offered bool
+		names   string
+	}{
+		{t.Equatable, "Eq Ne In"}, {t.Ordered, "Lt Le Gt Ge Between"}, {t.Text, "StartsWith"}, {t.Text || t.List, "Contains"},
+		{t.Map, "At"}, {!t.Fixed, "Set"}, {t.Number, "Increment"}, {t.Nullable, "IsNull SetNull"}, {t.Optional, "Remove"},
+	} {
+		if group.offered {
+			names += " " + group.names
+		}
+	}
+	return strings.ReplaceAll(names, " ", ", ")
+}
+
 var kinds = []pathType{
 	{Name: "ScalarKey", Of: "an enum", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Fixed: true},
 	{Name: "OrderedKey", Of: "a number or a time", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Ordered: true, Fixed: true},
@@ -36,8 +55,13 @@ var kinds = []pathType{
 	{Name: "Map", Of: "a map of values V, whose entries have paths of the type Entry", Params: ", V, Entry any", Args: ", V, Entry", Value: "map[string]V", Map: true},
 }
 
-//go:embed paths.go.tmpl
-var source string
+// The methods are declared in package expr, whose code all item types share.
+var (
+	//go:embed paths.go.tmpl
+	paths string
+	//go:embed aliases.go.tmpl
+	aliases string
+)
 
 func main() {
 	var types []pathType
@@ -54,12 +78,12 @@ func main() {
 			types = append(types, optional)
 		}
 	}
-	if err := write("path_types.gen.go", types); err != nil {
+	if err := errors.Join(write("../internal/expr/paths.gen.go", paths, types), write("path_types.gen.go", aliases, types)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func write(file string, types []pathType) error {
+func write(file, source string, types []pathType) error {
 	var code bytes.Buffer
 	if err := template.Must(template.New(file).Parse(source)).Execute(&code, types); err != nil {
 		return err

@@ -4,6 +4,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -35,7 +37,7 @@ func (v AccountUnknown) Key() AccountKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v AccountUnknown) Validate() error {
-	return accountUnknownCodec.Validate(v)
+	return typed.Validate(accountUnknownCodec, v)
 }
 
 func (AccountUnknown) isAccount() {}
@@ -69,7 +71,7 @@ func (v AccountProfile) Key() AccountKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v AccountProfile) Validate() error {
-	return accountProfileCodec.Validate(v)
+	return typed.Validate(accountProfileCodec, v)
 }
 
 func (AccountProfile) isAccount() {}
@@ -92,26 +94,101 @@ func (d AccountProfilePart) UnmarshalText(text []byte) error {
 	return typed.ExpectEntity(text, d.String())
 }
 
-// AccountsRepository reads and writes the datastore "accounts". Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Union].
+// AccountsRepository reads and writes the datastore "accounts". It returns struct values, and
+// takes values or pointers. It is safe for concurrent use.
 type AccountsRepository struct {
 	accountsOperations
 	// Profile is the view of the entity "profile".
 	Profile *AccountsProfileRepository
 }
 
-type accountsOperations = typed.Union[Account, AccountKey, string]
+type accountsOperations = typed.Operations[Account, AccountKey, string]
 
 func newAccountsRepository(c *typed.Client) *AccountsRepository {
 	return &AccountsRepository{
-		accountsOperations: typed.NewUnion(c, &accountMapping),
+		accountsOperations: typed.Bind(c, &accountModel),
 		Profile:            newAccountsProfileRepository(c),
 	}
 }
 
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *AccountsRepository) GetItem(ctx context.Context, key AccountKey) (Account, datastore.Revision[Account], error) {
+	return typed.GetItem(ctx, &r.accountsOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *AccountsRepository) PutItem(ctx context.Context, item Account, preconditions ...datastore.Precondition[Account]) (datastore.Revision[Account], error) {
+	return typed.PutItem(ctx, &r.accountsOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *AccountsRepository) UpdateItem(ctx context.Context, key AccountKey, args ...datastore.UpdateArg[Account]) (datastore.Revision[Account], error) {
+	return typed.UpdateItem(ctx, &r.accountsOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *AccountsRepository) DeleteItem(ctx context.Context, key AccountKey, preconditions ...datastore.Precondition[Account]) error {
+	return typed.DeleteItem(ctx, &r.accountsOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *AccountsRepository) ModifyItem(ctx context.Context, key AccountKey, change func(*Account) error) (Account, datastore.Revision[Account], error) {
+	return typed.ModifyItem(ctx, &r.accountsOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *AccountsRepository) BatchGetItems(ctx context.Context, keys []AccountKey) (records []datastore.Record[Account], unprocessed []AccountKey, err error) {
+	return typed.BatchGetItems(ctx, &r.accountsOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *AccountsRepository) BatchWriteItems(ctx context.Context, batch AccountBatch) (unprocessed AccountBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.accountsOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *AccountsRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[AccountKey]) error {
+	return typed.AtomicWrite(ctx, &r.accountsOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *AccountsRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[AccountKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.accountsOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *AccountsRepository) PutOp(item Account, preconditions ...datastore.Precondition[Account]) datastore.Op[AccountKey] {
+	return typed.PutOp[AccountKey](&r.accountsOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *AccountsRepository) UpdateOp(key AccountKey, args ...datastore.UpdateArg[Account]) datastore.Op[AccountKey] {
+	return typed.UpdateOp[AccountKey](&r.accountsOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *AccountsRepository) DeleteOp(key AccountKey, preconditions ...datastore.Precondition[Account]) datastore.Op[AccountKey] {
+	return typed.DeleteOp[AccountKey](&r.accountsOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *AccountsRepository) Scan() datastore.Scan[Account] {
+	return typed.Scan(&r.accountsOperations)
+}
+
 // Query reads one partition of the table, in the order of Part.
 func (r *AccountsRepository) Query(id string) datastore.PrefixQuery[Account] {
-	return typed.WithPrefix(typed.QueryTable(r, typed.StringCodec.Key(id)))
+	return typed.WithPrefix(typed.QueryTable(r, typed.Key(typed.StringCodec, id)))
 }
 
 // AccountBatch is the argument of BatchWriteItems.
@@ -120,8 +197,8 @@ type AccountBatch = datastore.Batch[Account, AccountKey]
 // AccountFields has a path for each field of [Account], to make conditions, updates and
 // projections.
 var AccountFields = accountPaths{
-	ID:   typed.Field[typed.StringKey[Account]](typed.At("id"), typed.StringCodec),
-	Part: typed.Field[typed.StringKey[Account]](typed.At("part"), typed.StringCodec),
+	ID:   typed.Path[*Account](typed.At("id"), typed.StringCodec),
+	Part: typed.Path[*Account](typed.At("part"), typed.StringCodec),
 }
 
 type accountPaths struct {
@@ -129,23 +206,104 @@ type accountPaths struct {
 	Part typed.StringKey[Account]
 }
 
-// AccountsProfileRepository reads and writes the entity "profile" alone. Besides its queries
-// it has GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// AccountsProfileRepository reads and writes the entity "profile" alone. It is safe for
+// concurrent use.
 type AccountsProfileRepository struct {
 	accountsProfileOperations
 }
 
-type accountsProfileOperations = typed.Repository[AccountProfile, AccountKey, string]
+type accountsProfileOperations = typed.Operations[AccountProfile, AccountKey, string]
 
 func newAccountsProfileRepository(c *typed.Client) *AccountsProfileRepository {
 	return &AccountsProfileRepository{
-		accountsProfileOperations: typed.NewRepository(c, &accountProfileMapping),
+		accountsProfileOperations: typed.Bind(c, &accountProfileModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *AccountsProfileRepository) GetItem(ctx context.Context, key AccountKey) (AccountProfile, datastore.Revision[AccountProfile], error) {
+	return typed.GetItem(ctx, &r.accountsProfileOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *AccountsProfileRepository) PutItem(ctx context.Context, item AccountProfile, preconditions ...datastore.Precondition[AccountProfile]) (datastore.Revision[AccountProfile], error) {
+	return typed.PutItem(ctx, &r.accountsProfileOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *AccountsProfileRepository) UpdateItem(ctx context.Context, key AccountKey, args ...datastore.UpdateArg[AccountProfile]) (datastore.Revision[AccountProfile], error) {
+	return typed.UpdateItem(ctx, &r.accountsProfileOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *AccountsProfileRepository) DeleteItem(ctx context.Context, key AccountKey, preconditions ...datastore.Precondition[AccountProfile]) error {
+	return typed.DeleteItem(ctx, &r.accountsProfileOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *AccountsProfileRepository) ModifyItem(ctx context.Context, key AccountKey, change func(*AccountProfile) error) (AccountProfile, datastore.Revision[AccountProfile], error) {
+	return typed.ModifyItem(ctx, &r.accountsProfileOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *AccountsProfileRepository) UpsertItem(ctx context.Context, key AccountKey, change func(item *AccountProfile, exists bool) error) (AccountProfile, datastore.Revision[AccountProfile], error) {
+	return typed.UpsertItem(ctx, &r.accountsProfileOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *AccountsProfileRepository) BatchGetItems(ctx context.Context, keys []AccountKey) (records []datastore.Record[AccountProfile], unprocessed []AccountKey, err error) {
+	return typed.BatchGetItems(ctx, &r.accountsProfileOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *AccountsProfileRepository) BatchWriteItems(ctx context.Context, batch AccountProfileBatch) (unprocessed AccountProfileBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.accountsProfileOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *AccountsProfileRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[AccountKey]) error {
+	return typed.AtomicWrite(ctx, &r.accountsProfileOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *AccountsProfileRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[AccountKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.accountsProfileOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *AccountsProfileRepository) PutOp(item AccountProfile, preconditions ...datastore.Precondition[AccountProfile]) datastore.Op[AccountKey] {
+	return typed.PutOp[AccountKey](&r.accountsProfileOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *AccountsProfileRepository) UpdateOp(key AccountKey, args ...datastore.UpdateArg[AccountProfile]) datastore.Op[AccountKey] {
+	return typed.UpdateOp[AccountKey](&r.accountsProfileOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *AccountsProfileRepository) DeleteOp(key AccountKey, preconditions ...datastore.Precondition[AccountProfile]) datastore.Op[AccountKey] {
+	return typed.DeleteOp[AccountKey](&r.accountsProfileOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *AccountsProfileRepository) Scan() datastore.Scan[AccountProfile] {
+	return typed.Scan(&r.accountsProfileOperations)
 }
 
 // Query reads one partition of the table, in the order of Part.
 func (r *AccountsProfileRepository) Query(id string) datastore.PrefixQuery[AccountProfile] {
-	return typed.WithPrefix(typed.QueryTable(r, typed.StringCodec.Key(id)))
+	return typed.WithPrefix(typed.QueryTable(r, typed.Key(typed.StringCodec, id)))
 }
 
 // From returns a record of the whole datastore as one of this entity, if that is what it
@@ -160,9 +318,9 @@ type AccountProfileBatch = datastore.Batch[AccountProfile, AccountKey]
 // AccountProfileFields has a path for each field of [AccountProfile], to make conditions,
 // updates and projections.
 var AccountProfileFields = accountProfilePaths{
-	ID:   typed.Field[typed.StringKey[AccountProfile]](typed.At("id"), typed.StringCodec),
-	Part: typed.Field[typed.StringKey[AccountProfile]](typed.At("part"), typed.StringCodec),
-	Name: typed.Field[typed.OptionalString[AccountProfile]](typed.At("name"), typed.StringCodec),
+	ID:   typed.Path[*AccountProfile](typed.At("id"), typed.StringCodec),
+	Part: typed.Path[*AccountProfile](typed.At("part"), typed.StringCodec),
+	Name: typed.Path[*AccountProfile](typed.At("name"), typed.StringCodec),
 }
 
 type accountProfilePaths struct {
@@ -184,17 +342,17 @@ var accountsTable = typed.Table{
 }
 
 func encodeAccountKey(k AccountKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.ID), typed.StringCodec.Key(k.Part)
+	return typed.Key(typed.StringCodec, k.ID), typed.Key(typed.StringCodec, k.Part)
 }
 
-var accountMapping = typed.Mapping[Account, AccountKey, string]{
+var accountModel = typed.Model[Account, AccountKey, string]{
 	Table:     &accountsTable,
 	Item:      accountCodec,
 	Partition: typed.StringCodec,
 	Key:       encodeAccountKey,
 }
 
-var accountProfileMapping = typed.Mapping[AccountProfile, AccountKey, string]{
+var accountProfileModel = typed.Model[AccountProfile, AccountKey, string]{
 	Table:     &accountsTable,
 	Entity:    "profile",
 	Item:      accountProfileCodec,
@@ -209,9 +367,9 @@ var accountProfileMapping = typed.Mapping[AccountProfile, AccountKey, string]{
 
 var (
 	accountUnknownPartCodec = typed.UnknownEntityCodec("profile")
-	accountCodec            = typed.ObjectCodec(encodeAccount, decodeAccount)
-	accountUnknownCodec     = typed.ObjectCodec(encodeAccountUnknown, decodeAccountUnknown)
-	accountProfileCodec     = typed.ObjectCodec(encodeAccountProfile, decodeAccountProfile)
+	accountCodec            = typed.ObjectOf(encodeAccount, decodeAccount)
+	accountUnknownCodec     = typed.ObjectOf(encodeAccountUnknown, decodeAccountUnknown)
+	accountProfileCodec     = typed.ObjectOf(encodeAccountProfile, decodeAccountProfile)
 )
 
 func encodeAccount(w *typed.Writer, v Account) {
@@ -240,8 +398,8 @@ func decodeAccount(r *typed.Reader) Account {
 
 func encodeAccountUnknown(w *typed.Writer, v AccountUnknown) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "id", v.ID)
-	accountUnknownPartCodec.Encode(w, "part", v.Part)
+	typed.Encode(w, "id", typed.StringCodec, v.ID)
+	typed.Encode(w, "part", accountUnknownPartCodec, v.Part)
 }
 
 func decodeAccountUnknown(r *typed.Reader) (v AccountUnknown) {
@@ -249,9 +407,9 @@ func decodeAccountUnknown(r *typed.Reader) (v AccountUnknown) {
 	for r.Next() {
 		switch r.Name() {
 		case "id":
-			v.ID, has[0] = typed.StringCodec.Decode(r), true
+			v.ID, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "part":
-			v.Part, has[1] = accountUnknownPartCodec.Decode(r), true
+			v.Part, has[1] = typed.Decode(r, accountUnknownPartCodec), true
 		default:
 			r.Keep()
 		}
@@ -262,9 +420,9 @@ func decodeAccountUnknown(r *typed.Reader) (v AccountUnknown) {
 
 func encodeAccountProfile(w *typed.Writer, v AccountProfile) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "id", v.ID)
-	typed.StringCodec.Encode(w, "part", "profile")
-	typed.StringCodec.EncodeOpt(w, "name", v.Name, typed.MayBeAbsent)
+	typed.Encode(w, "id", typed.StringCodec, v.ID)
+	typed.Encode(w, "part", typed.StringCodec, "profile")
+	typed.EncodeOpt(w, "name", typed.StringCodec, v.Name, typed.MayBeAbsent)
 }
 
 func decodeAccountProfile(r *typed.Reader) (v AccountProfile) {
@@ -272,11 +430,11 @@ func decodeAccountProfile(r *typed.Reader) (v AccountProfile) {
 	for r.Next() {
 		switch r.Name() {
 		case "id":
-			v.ID, has[0] = typed.StringCodec.Decode(r), true
+			v.ID, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "part":
 		// The type says it.
 		case "name":
-			v.Name = typed.StringCodec.DecodeOpt(r)
+			v.Name = typed.DecodeOpt(r, typed.StringCodec)
 		default:
 			r.Keep()
 		}

@@ -4,6 +4,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -37,7 +39,7 @@ func (v AppStoreUnknown) Key() AppStoreKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v AppStoreUnknown) Validate() error {
-	return appStoreUnknownCodec.Validate(v)
+	return typed.Validate(appStoreUnknownCodec, v)
 }
 
 func (AppStoreUnknown) isAppStoreItem() {}
@@ -76,7 +78,7 @@ func (v AppStoreUser) Key() AppStoreKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v AppStoreUser) Validate() error {
-	return appStoreUserCodec.Validate(v)
+	return typed.Validate(appStoreUserCodec, v)
 }
 
 func (AppStoreUser) isAppStoreItem() {}
@@ -106,7 +108,7 @@ func (v AppStoreScan) Key() AppStoreKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v AppStoreScan) Validate() error {
-	return appStoreScanCodec.Validate(v)
+	return typed.Validate(appStoreScanCodec, v)
 }
 
 func (AppStoreScan) isAppStoreItem() {}
@@ -175,8 +177,8 @@ const (
 	AppStoreScanStateDone   AppStoreScanState = "done"
 )
 
-// AppStoreRepository reads and writes the datastore "appStore". Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Union].
+// AppStoreRepository reads and writes the datastore "appStore". It returns struct values, and
+// takes values or pointers. It is safe for concurrent use.
 type AppStoreRepository struct {
 	appStoreOperations
 	// User is the view of the entity "user".
@@ -185,30 +187,105 @@ type AppStoreRepository struct {
 	Scan_ *AppStoreScanRepository
 }
 
-type appStoreOperations = typed.Union[AppStoreItem, AppStoreKey, string]
+type appStoreOperations = typed.Operations[AppStoreItem, AppStoreKey, string]
 
 func newAppStoreRepository(c *typed.Client) *AppStoreRepository {
 	return &AppStoreRepository{
-		appStoreOperations: typed.NewUnion(c, &appStoreItemMapping),
+		appStoreOperations: typed.Bind(c, &appStoreItemModel),
 		User:               newAppStoreUserRepository(c),
 		Scan_:              newAppStoreScanRepository(c),
 	}
 }
 
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *AppStoreRepository) GetItem(ctx context.Context, key AppStoreKey) (AppStoreItem, datastore.Revision[AppStoreItem], error) {
+	return typed.GetItem(ctx, &r.appStoreOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *AppStoreRepository) PutItem(ctx context.Context, item AppStoreItem, preconditions ...datastore.Precondition[AppStoreItem]) (datastore.Revision[AppStoreItem], error) {
+	return typed.PutItem(ctx, &r.appStoreOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *AppStoreRepository) UpdateItem(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreItem]) (datastore.Revision[AppStoreItem], error) {
+	return typed.UpdateItem(ctx, &r.appStoreOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *AppStoreRepository) DeleteItem(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreItem]) error {
+	return typed.DeleteItem(ctx, &r.appStoreOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *AppStoreRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreItem) error) (AppStoreItem, datastore.Revision[AppStoreItem], error) {
+	return typed.ModifyItem(ctx, &r.appStoreOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *AppStoreRepository) BatchGetItems(ctx context.Context, keys []AppStoreKey) (records []datastore.Record[AppStoreItem], unprocessed []AppStoreKey, err error) {
+	return typed.BatchGetItems(ctx, &r.appStoreOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *AppStoreRepository) BatchWriteItems(ctx context.Context, batch AppStoreBatch) (unprocessed AppStoreBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.appStoreOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *AppStoreRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[AppStoreKey]) error {
+	return typed.AtomicWrite(ctx, &r.appStoreOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *AppStoreRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[AppStoreKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.appStoreOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *AppStoreRepository) PutOp(item AppStoreItem, preconditions ...datastore.Precondition[AppStoreItem]) datastore.Op[AppStoreKey] {
+	return typed.PutOp[AppStoreKey](&r.appStoreOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *AppStoreRepository) UpdateOp(key AppStoreKey, args ...datastore.UpdateArg[AppStoreItem]) datastore.Op[AppStoreKey] {
+	return typed.UpdateOp[AppStoreKey](&r.appStoreOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *AppStoreRepository) DeleteOp(key AppStoreKey, preconditions ...datastore.Precondition[AppStoreItem]) datastore.Op[AppStoreKey] {
+	return typed.DeleteOp[AppStoreKey](&r.appStoreOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *AppStoreRepository) Scan() datastore.Scan[AppStoreItem] {
+	return typed.Scan(&r.appStoreOperations)
+}
+
 // Query reads one partition of the table, in the order of SK.
 func (r *AppStoreRepository) Query(pk string) datastore.PrefixQuery[AppStoreItem] {
-	return typed.WithPrefix(typed.QueryTable(r, typed.StringCodec.Key(pk)))
+	return typed.WithPrefix(typed.QueryTable(r, typed.Key(typed.StringCodec, pk)))
 }
 
 // QueryByEmail reads one partition of the index "byEmail", which may lag behind writes.
 func (r *AppStoreRepository) QueryByEmail(email string) datastore.Query[AppStoreItem] {
-	return typed.QueryIndex(r, "byEmail", typed.StringCodec.Key(email))
+	return typed.QueryIndex(r, "byEmail", typed.Key(typed.StringCodec, email))
 }
 
 // QueryByState reads one partition of the index "byState", which may lag behind writes, in
 // the order of State.
 func (r *AppStoreRepository) QueryByState(entityType string) datastore.PrefixQuery[AppStoreItem] {
-	return typed.WithPrefix(typed.QueryIndex(r, "byState", typed.StringCodec.Key(entityType)))
+	return typed.WithPrefix(typed.QueryIndex(r, "byState", typed.Key(typed.StringCodec, entityType)))
 }
 
 // AppStoreBatch is the argument of BatchWriteItems.
@@ -217,12 +294,12 @@ type AppStoreBatch = datastore.Batch[AppStoreItem, AppStoreKey]
 // AppStoreFields has a path for each field of [AppStoreItem], to make conditions, updates and
 // projections.
 var AppStoreFields = appStoreItemPaths{
-	PK:         typed.Field[typed.StringKey[AppStoreItem]](typed.At("pk"), typed.StringCodec),
-	SK:         typed.Field[typed.StringKey[AppStoreItem]](typed.At("sk"), typed.StringCodec),
-	EntityType: typed.Field[typed.StringKey[AppStoreItem]](typed.At("entityType"), typed.StringCodec),
+	PK:         typed.Path[*AppStoreItem](typed.At("pk"), typed.StringCodec),
+	SK:         typed.Path[*AppStoreItem](typed.At("sk"), typed.StringCodec),
+	EntityType: typed.Path[*AppStoreItem](typed.At("entityType"), typed.StringCodec),
 	Audit: appStoreAuditPaths{
-		appStoreAuditPath: typed.Field[typed.OptionalValue[AppStoreItem, AppStoreAudit]](typed.At("audit"), appStoreAuditCodec),
-		By:                typed.Field[typed.OptionalString[AppStoreItem]](typed.BelowOptional("audit", "by"), typed.StringCodec),
+		appStoreAuditPath: typed.Path[*AppStoreItem](typed.At("audit"), appStoreAuditCodec),
+		By:                typed.Path[*AppStoreItem](typed.BelowOptional("audit", "by"), typed.StringCodec),
 	},
 }
 
@@ -240,34 +317,115 @@ type appStoreAuditPaths struct {
 
 type appStoreAuditPath = typed.OptionalValue[AppStoreItem, AppStoreAudit]
 
-// AppStoreUserRepository reads and writes the entity "user" alone. Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// AppStoreUserRepository reads and writes the entity "user" alone. It is safe for concurrent
+// use.
 type AppStoreUserRepository struct {
 	appStoreUserOperations
 }
 
-type appStoreUserOperations = typed.Repository[AppStoreUser, AppStoreKey, string]
+type appStoreUserOperations = typed.Operations[AppStoreUser, AppStoreKey, string]
 
 func newAppStoreUserRepository(c *typed.Client) *AppStoreUserRepository {
 	return &AppStoreUserRepository{
-		appStoreUserOperations: typed.NewRepository(c, &appStoreUserMapping),
+		appStoreUserOperations: typed.Bind(c, &appStoreUserModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *AppStoreUserRepository) GetItem(ctx context.Context, key AppStoreKey) (AppStoreUser, datastore.Revision[AppStoreUser], error) {
+	return typed.GetItem(ctx, &r.appStoreUserOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *AppStoreUserRepository) PutItem(ctx context.Context, item AppStoreUser, preconditions ...datastore.Precondition[AppStoreUser]) (datastore.Revision[AppStoreUser], error) {
+	return typed.PutItem(ctx, &r.appStoreUserOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *AppStoreUserRepository) UpdateItem(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreUser]) (datastore.Revision[AppStoreUser], error) {
+	return typed.UpdateItem(ctx, &r.appStoreUserOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *AppStoreUserRepository) DeleteItem(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreUser]) error {
+	return typed.DeleteItem(ctx, &r.appStoreUserOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *AppStoreUserRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreUser) error) (AppStoreUser, datastore.Revision[AppStoreUser], error) {
+	return typed.ModifyItem(ctx, &r.appStoreUserOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *AppStoreUserRepository) UpsertItem(ctx context.Context, key AppStoreKey, change func(item *AppStoreUser, exists bool) error) (AppStoreUser, datastore.Revision[AppStoreUser], error) {
+	return typed.UpsertItem(ctx, &r.appStoreUserOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *AppStoreUserRepository) BatchGetItems(ctx context.Context, keys []AppStoreKey) (records []datastore.Record[AppStoreUser], unprocessed []AppStoreKey, err error) {
+	return typed.BatchGetItems(ctx, &r.appStoreUserOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *AppStoreUserRepository) BatchWriteItems(ctx context.Context, batch AppStoreUserBatch) (unprocessed AppStoreUserBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.appStoreUserOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *AppStoreUserRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[AppStoreKey]) error {
+	return typed.AtomicWrite(ctx, &r.appStoreUserOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *AppStoreUserRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[AppStoreKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.appStoreUserOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *AppStoreUserRepository) PutOp(item AppStoreUser, preconditions ...datastore.Precondition[AppStoreUser]) datastore.Op[AppStoreKey] {
+	return typed.PutOp[AppStoreKey](&r.appStoreUserOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *AppStoreUserRepository) UpdateOp(key AppStoreKey, args ...datastore.UpdateArg[AppStoreUser]) datastore.Op[AppStoreKey] {
+	return typed.UpdateOp[AppStoreKey](&r.appStoreUserOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *AppStoreUserRepository) DeleteOp(key AppStoreKey, preconditions ...datastore.Precondition[AppStoreUser]) datastore.Op[AppStoreKey] {
+	return typed.DeleteOp[AppStoreKey](&r.appStoreUserOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *AppStoreUserRepository) Scan() datastore.Scan[AppStoreUser] {
+	return typed.Scan(&r.appStoreUserOperations)
 }
 
 // Query reads one partition of the table, in the order of SK.
 func (r *AppStoreUserRepository) Query(pk string) datastore.PrefixQuery[AppStoreUser] {
-	return typed.WithPrefix(typed.QueryTable(r, typed.StringCodec.Key(pk)))
+	return typed.WithPrefix(typed.QueryTable(r, typed.Key(typed.StringCodec, pk)))
 }
 
 // QueryByEmail reads one partition of the index "byEmail", which may lag behind writes.
 func (r *AppStoreUserRepository) QueryByEmail(email string) datastore.Query[AppStoreUser] {
-	return typed.QueryIndex(r, "byEmail", typed.StringCodec.Key(email))
+	return typed.QueryIndex(r, "byEmail", typed.Key(typed.StringCodec, email))
 }
 
 // QueryByState reads one partition of the index "byState", which may lag behind writes, in
 // the order of State.
 func (r *AppStoreUserRepository) QueryByState(entityType string) datastore.RangeQuery[AppStoreUser, AppStoreUserState] {
-	return typed.WithRange(typed.QueryIndex(r, "byState", typed.StringCodec.Key(entityType)), appStoreUserStateCodec)
+	return typed.Ranged(typed.QueryIndex(r, "byState", typed.Key(typed.StringCodec, entityType)), appStoreUserStateCodec)
 }
 
 // From returns a record of the whole datastore as one of this entity, if that is what it
@@ -282,15 +440,15 @@ type AppStoreUserBatch = datastore.Batch[AppStoreUser, AppStoreKey]
 // AppStoreUserFields has a path for each field of [AppStoreUser], to make conditions, updates
 // and projections.
 var AppStoreUserFields = appStoreUserPaths{
-	PK:         typed.Field[typed.StringKey[AppStoreUser]](typed.At("pk"), typed.StringCodec),
-	SK:         typed.Field[typed.StringKey[AppStoreUser]](typed.At("sk"), typed.StringCodec),
-	EntityType: typed.Field[typed.StringKey[AppStoreUser]](typed.At("entityType"), typed.StringCodec),
+	PK:         typed.Path[*AppStoreUser](typed.At("pk"), typed.StringCodec),
+	SK:         typed.Path[*AppStoreUser](typed.At("sk"), typed.StringCodec),
+	EntityType: typed.Path[*AppStoreUser](typed.At("entityType"), typed.StringCodec),
 	Audit: appStoreAuditPaths2{
-		appStoreAuditPath2: typed.Field[typed.Value[AppStoreUser, AppStoreAudit]](typed.At("audit"), appStoreAuditCodec),
-		By:                 typed.Field[typed.OptionalString[AppStoreUser]](typed.At("audit", "by"), typed.StringCodec),
+		appStoreAuditPath2: typed.Path[*AppStoreUser](typed.At("audit"), appStoreAuditCodec),
+		By:                 typed.Path[*AppStoreUser](typed.At("audit", "by"), typed.StringCodec),
 	},
-	Email: typed.Field[typed.String[AppStoreUser]](typed.At("email"), typed.StringCodec),
-	State: typed.Field[typed.OptionalScalar[AppStoreUser, AppStoreUserState]](typed.At("state"), appStoreUserStateCodec),
+	Email: typed.Path[*AppStoreUser](typed.At("email"), typed.StringCodec),
+	State: typed.Path[*AppStoreUser](typed.At("state"), appStoreUserStateCodec),
 }
 
 type appStoreUserPaths struct {
@@ -309,29 +467,110 @@ type appStoreAuditPaths2 struct {
 
 type appStoreAuditPath2 = typed.Value[AppStoreUser, AppStoreAudit]
 
-// AppStoreScanRepository reads and writes the entity "scan" alone. Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// AppStoreScanRepository reads and writes the entity "scan" alone. It is safe for concurrent
+// use.
 type AppStoreScanRepository struct {
 	appStoreScanOperations
 }
 
-type appStoreScanOperations = typed.Repository[AppStoreScan, AppStoreKey, string]
+type appStoreScanOperations = typed.Operations[AppStoreScan, AppStoreKey, string]
 
 func newAppStoreScanRepository(c *typed.Client) *AppStoreScanRepository {
 	return &AppStoreScanRepository{
-		appStoreScanOperations: typed.NewRepository(c, &appStoreScanMapping),
+		appStoreScanOperations: typed.Bind(c, &appStoreScanModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *AppStoreScanRepository) GetItem(ctx context.Context, key AppStoreKey) (AppStoreScan, datastore.Revision[AppStoreScan], error) {
+	return typed.GetItem(ctx, &r.appStoreScanOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *AppStoreScanRepository) PutItem(ctx context.Context, item AppStoreScan, preconditions ...datastore.Precondition[AppStoreScan]) (datastore.Revision[AppStoreScan], error) {
+	return typed.PutItem(ctx, &r.appStoreScanOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *AppStoreScanRepository) UpdateItem(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreScan]) (datastore.Revision[AppStoreScan], error) {
+	return typed.UpdateItem(ctx, &r.appStoreScanOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *AppStoreScanRepository) DeleteItem(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreScan]) error {
+	return typed.DeleteItem(ctx, &r.appStoreScanOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *AppStoreScanRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreScan) error) (AppStoreScan, datastore.Revision[AppStoreScan], error) {
+	return typed.ModifyItem(ctx, &r.appStoreScanOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *AppStoreScanRepository) UpsertItem(ctx context.Context, key AppStoreKey, change func(item *AppStoreScan, exists bool) error) (AppStoreScan, datastore.Revision[AppStoreScan], error) {
+	return typed.UpsertItem(ctx, &r.appStoreScanOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *AppStoreScanRepository) BatchGetItems(ctx context.Context, keys []AppStoreKey) (records []datastore.Record[AppStoreScan], unprocessed []AppStoreKey, err error) {
+	return typed.BatchGetItems(ctx, &r.appStoreScanOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *AppStoreScanRepository) BatchWriteItems(ctx context.Context, batch AppStoreScanBatch) (unprocessed AppStoreScanBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.appStoreScanOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *AppStoreScanRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[AppStoreKey]) error {
+	return typed.AtomicWrite(ctx, &r.appStoreScanOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *AppStoreScanRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[AppStoreKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.appStoreScanOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *AppStoreScanRepository) PutOp(item AppStoreScan, preconditions ...datastore.Precondition[AppStoreScan]) datastore.Op[AppStoreKey] {
+	return typed.PutOp[AppStoreKey](&r.appStoreScanOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *AppStoreScanRepository) UpdateOp(key AppStoreKey, args ...datastore.UpdateArg[AppStoreScan]) datastore.Op[AppStoreKey] {
+	return typed.UpdateOp[AppStoreKey](&r.appStoreScanOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *AppStoreScanRepository) DeleteOp(key AppStoreKey, preconditions ...datastore.Precondition[AppStoreScan]) datastore.Op[AppStoreKey] {
+	return typed.DeleteOp[AppStoreKey](&r.appStoreScanOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *AppStoreScanRepository) Scan() datastore.Scan[AppStoreScan] {
+	return typed.Scan(&r.appStoreScanOperations)
 }
 
 // Query reads one partition of the table, in the order of SK.
 func (r *AppStoreScanRepository) Query(pk string) datastore.PrefixQuery[AppStoreScan] {
-	return typed.WithPrefix(typed.QueryTable(r, typed.StringCodec.Key(pk)))
+	return typed.WithPrefix(typed.QueryTable(r, typed.Key(typed.StringCodec, pk)))
 }
 
 // QueryByState reads one partition of the index "byState", which may lag behind writes, in
 // the order of State.
 func (r *AppStoreScanRepository) QueryByState(entityType string) datastore.RangeQuery[AppStoreScan, AppStoreScanState] {
-	return typed.WithRange(typed.QueryIndex(r, "byState", typed.StringCodec.Key(entityType)), appStoreScanStateCodec)
+	return typed.Ranged(typed.QueryIndex(r, "byState", typed.Key(typed.StringCodec, entityType)), appStoreScanStateCodec)
 }
 
 // From returns a record of the whole datastore as one of this entity, if that is what it
@@ -346,14 +585,14 @@ type AppStoreScanBatch = datastore.Batch[AppStoreScan, AppStoreKey]
 // AppStoreScanFields has a path for each field of [AppStoreScan], to make conditions, updates
 // and projections.
 var AppStoreScanFields = appStoreScanPaths{
-	PK:         typed.Field[typed.StringKey[AppStoreScan]](typed.At("pk"), typed.StringCodec),
-	SK:         typed.Field[typed.StringKey[AppStoreScan]](typed.At("sk"), typed.StringCodec),
-	EntityType: typed.Field[typed.StringKey[AppStoreScan]](typed.At("entityType"), typed.StringCodec),
+	PK:         typed.Path[*AppStoreScan](typed.At("pk"), typed.StringCodec),
+	SK:         typed.Path[*AppStoreScan](typed.At("sk"), typed.StringCodec),
+	EntityType: typed.Path[*AppStoreScan](typed.At("entityType"), typed.StringCodec),
 	Audit: appStoreAuditPaths3{
-		appStoreAuditPath3: typed.Field[typed.OptionalValue[AppStoreScan, AppStoreAudit]](typed.At("audit"), appStoreAuditCodec),
-		By:                 typed.Field[typed.OptionalString[AppStoreScan]](typed.BelowOptional("audit", "by"), typed.StringCodec),
+		appStoreAuditPath3: typed.Path[*AppStoreScan](typed.At("audit"), appStoreAuditCodec),
+		By:                 typed.Path[*AppStoreScan](typed.BelowOptional("audit", "by"), typed.StringCodec),
 	},
-	State: typed.Field[typed.OptionalScalar[AppStoreScan, AppStoreScanState]](typed.At("state"), appStoreScanStateCodec),
+	State: typed.Path[*AppStoreScan](typed.At("state"), appStoreScanStateCodec),
 }
 
 type appStoreScanPaths struct {
@@ -393,17 +632,17 @@ var appStoreTable = typed.Table{
 }
 
 func encodeAppStoreKey(k AppStoreKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.PK), typed.StringCodec.Key(k.SK)
+	return typed.Key(typed.StringCodec, k.PK), typed.Key(typed.StringCodec, k.SK)
 }
 
-var appStoreItemMapping = typed.Mapping[AppStoreItem, AppStoreKey, string]{
+var appStoreItemModel = typed.Model[AppStoreItem, AppStoreKey, string]{
 	Table:     &appStoreTable,
 	Item:      appStoreItemCodec,
 	Partition: typed.StringCodec,
 	Key:       encodeAppStoreKey,
 }
 
-var appStoreUserMapping = typed.Mapping[AppStoreUser, AppStoreKey, string]{
+var appStoreUserModel = typed.Model[AppStoreUser, AppStoreKey, string]{
 	Table:     &appStoreTable,
 	Entity:    "user",
 	Item:      appStoreUserCodec,
@@ -417,7 +656,7 @@ var appStoreUserMapping = typed.Mapping[AppStoreUser, AppStoreKey, string]{
 	},
 }
 
-var appStoreScanMapping = typed.Mapping[AppStoreScan, AppStoreKey, string]{
+var appStoreScanModel = typed.Model[AppStoreScan, AppStoreKey, string]{
 	Table:     &appStoreTable,
 	Entity:    "scan",
 	Item:      appStoreScanCodec,
@@ -433,13 +672,13 @@ var appStoreScanMapping = typed.Mapping[AppStoreScan, AppStoreKey, string]{
 
 var (
 	appStoreUnknownEntityTypeCodec = typed.UnknownEntityCodec("user", "scan")
-	appStoreUserStateCodec         = typed.EnumCodec(AppStoreUserStateActive, AppStoreUserStateBanned)
-	appStoreScanStateCodec         = typed.EnumCodec(AppStoreScanStateQueued, AppStoreScanStateDone)
-	appStoreItemCodec              = typed.ObjectCodec(encodeAppStoreItem, decodeAppStoreItem)
-	appStoreUnknownCodec           = typed.ObjectCodec(encodeAppStoreUnknown, decodeAppStoreUnknown)
-	appStoreUserCodec              = typed.ObjectCodec(encodeAppStoreUser, decodeAppStoreUser)
-	appStoreScanCodec              = typed.ObjectCodec(encodeAppStoreScan, decodeAppStoreScan)
-	appStoreAuditCodec             = typed.ObjectCodec(encodeAppStoreAudit, decodeAppStoreAudit)
+	appStoreUserStateCodec         = typed.EnumOf(AppStoreUserStateActive, AppStoreUserStateBanned)
+	appStoreScanStateCodec         = typed.EnumOf(AppStoreScanStateQueued, AppStoreScanStateDone)
+	appStoreItemCodec              = typed.ObjectOf(encodeAppStoreItem, decodeAppStoreItem)
+	appStoreUnknownCodec           = typed.ObjectOf(encodeAppStoreUnknown, decodeAppStoreUnknown)
+	appStoreUserCodec              = typed.ObjectOf(encodeAppStoreUser, decodeAppStoreUser)
+	appStoreScanCodec              = typed.ObjectOf(encodeAppStoreScan, decodeAppStoreScan)
+	appStoreAuditCodec             = typed.ObjectOf(encodeAppStoreAudit, decodeAppStoreAudit)
 )
 
 func encodeAppStoreItem(w *typed.Writer, v AppStoreItem) {
@@ -474,10 +713,10 @@ func decodeAppStoreItem(r *typed.Reader) AppStoreItem {
 
 func encodeAppStoreUnknown(w *typed.Writer, v AppStoreUnknown) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "pk", v.PK)
-	typed.StringCodec.Encode(w, "sk", v.SK)
-	appStoreUnknownEntityTypeCodec.Encode(w, "entityType", v.EntityType)
-	appStoreAuditCodec.EncodeOpt(w, "audit", v.Audit, typed.MayBeAbsent)
+	typed.Encode(w, "pk", typed.StringCodec, v.PK)
+	typed.Encode(w, "sk", typed.StringCodec, v.SK)
+	typed.Encode(w, "entityType", appStoreUnknownEntityTypeCodec, v.EntityType)
+	typed.EncodeOpt(w, "audit", appStoreAuditCodec, v.Audit, typed.MayBeAbsent)
 }
 
 func decodeAppStoreUnknown(r *typed.Reader) (v AppStoreUnknown) {
@@ -485,13 +724,13 @@ func decodeAppStoreUnknown(r *typed.Reader) (v AppStoreUnknown) {
 	for r.Next() {
 		switch r.Name() {
 		case "pk":
-			v.PK, has[0] = typed.StringCodec.Decode(r), true
+			v.PK, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "sk":
-			v.SK, has[1] = typed.StringCodec.Decode(r), true
+			v.SK, has[1] = typed.Decode(r, typed.StringCodec), true
 		case "entityType":
-			v.EntityType, has[2] = appStoreUnknownEntityTypeCodec.Decode(r), true
+			v.EntityType, has[2] = typed.Decode(r, appStoreUnknownEntityTypeCodec), true
 		case "audit":
-			v.Audit = appStoreAuditCodec.DecodeOpt(r)
+			v.Audit = typed.DecodeOpt(r, appStoreAuditCodec)
 		default:
 			r.Keep()
 		}
@@ -502,12 +741,12 @@ func decodeAppStoreUnknown(r *typed.Reader) (v AppStoreUnknown) {
 
 func encodeAppStoreUser(w *typed.Writer, v AppStoreUser) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "pk", v.PK)
-	typed.StringCodec.Encode(w, "sk", v.SK)
-	typed.StringCodec.Encode(w, "entityType", "user")
-	appStoreAuditCodec.Encode(w, "audit", v.Audit)
-	typed.StringCodec.Encode(w, "email", v.Email)
-	appStoreUserStateCodec.EncodeOpt(w, "state", v.State, typed.MayBeAbsent)
+	typed.Encode(w, "pk", typed.StringCodec, v.PK)
+	typed.Encode(w, "sk", typed.StringCodec, v.SK)
+	typed.Encode(w, "entityType", typed.StringCodec, "user")
+	typed.Encode(w, "audit", appStoreAuditCodec, v.Audit)
+	typed.Encode(w, "email", typed.StringCodec, v.Email)
+	typed.EncodeOpt(w, "state", appStoreUserStateCodec, v.State, typed.MayBeAbsent)
 }
 
 func decodeAppStoreUser(r *typed.Reader) (v AppStoreUser) {
@@ -515,17 +754,17 @@ func decodeAppStoreUser(r *typed.Reader) (v AppStoreUser) {
 	for r.Next() {
 		switch r.Name() {
 		case "pk":
-			v.PK, has[0] = typed.StringCodec.Decode(r), true
+			v.PK, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "sk":
-			v.SK, has[1] = typed.StringCodec.Decode(r), true
+			v.SK, has[1] = typed.Decode(r, typed.StringCodec), true
 		case "entityType":
 		// The type says it.
 		case "audit":
-			v.Audit, has[2] = appStoreAuditCodec.Decode(r), true
+			v.Audit, has[2] = typed.Decode(r, appStoreAuditCodec), true
 		case "email":
-			v.Email, has[3] = typed.StringCodec.Decode(r), true
+			v.Email, has[3] = typed.Decode(r, typed.StringCodec), true
 		case "state":
-			v.State = appStoreUserStateCodec.DecodeOpt(r)
+			v.State = typed.DecodeOpt(r, appStoreUserStateCodec)
 		default:
 			r.Keep()
 		}
@@ -536,11 +775,11 @@ func decodeAppStoreUser(r *typed.Reader) (v AppStoreUser) {
 
 func encodeAppStoreScan(w *typed.Writer, v AppStoreScan) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "pk", v.PK)
-	typed.StringCodec.Encode(w, "sk", v.SK)
-	typed.StringCodec.Encode(w, "entityType", "scan")
-	appStoreAuditCodec.EncodeOpt(w, "audit", v.Audit, typed.MayBeAbsent)
-	appStoreScanStateCodec.EncodeOpt(w, "state", v.State, typed.MayBeAbsent)
+	typed.Encode(w, "pk", typed.StringCodec, v.PK)
+	typed.Encode(w, "sk", typed.StringCodec, v.SK)
+	typed.Encode(w, "entityType", typed.StringCodec, "scan")
+	typed.EncodeOpt(w, "audit", appStoreAuditCodec, v.Audit, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "state", appStoreScanStateCodec, v.State, typed.MayBeAbsent)
 }
 
 func decodeAppStoreScan(r *typed.Reader) (v AppStoreScan) {
@@ -548,15 +787,15 @@ func decodeAppStoreScan(r *typed.Reader) (v AppStoreScan) {
 	for r.Next() {
 		switch r.Name() {
 		case "pk":
-			v.PK, has[0] = typed.StringCodec.Decode(r), true
+			v.PK, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "sk":
-			v.SK, has[1] = typed.StringCodec.Decode(r), true
+			v.SK, has[1] = typed.Decode(r, typed.StringCodec), true
 		case "entityType":
 		// The type says it.
 		case "audit":
-			v.Audit = appStoreAuditCodec.DecodeOpt(r)
+			v.Audit = typed.DecodeOpt(r, appStoreAuditCodec)
 		case "state":
-			v.State = appStoreScanStateCodec.DecodeOpt(r)
+			v.State = typed.DecodeOpt(r, appStoreScanStateCodec)
 		default:
 			r.Keep()
 		}
@@ -567,14 +806,14 @@ func decodeAppStoreScan(r *typed.Reader) (v AppStoreScan) {
 
 func encodeAppStoreAudit(w *typed.Writer, v AppStoreAudit) {
 	w.Extra(v.Extra)
-	typed.StringCodec.EncodeOpt(w, "by", v.By, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "by", typed.StringCodec, v.By, typed.MayBeAbsent)
 }
 
 func decodeAppStoreAudit(r *typed.Reader) (v AppStoreAudit) {
 	for r.Next() {
 		switch r.Name() {
 		case "by":
-			v.By = typed.StringCodec.DecodeOpt(r)
+			v.By = typed.DecodeOpt(r, typed.StringCodec)
 		default:
 			r.Keep()
 		}

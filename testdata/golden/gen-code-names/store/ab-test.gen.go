@@ -4,6 +4,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -78,7 +80,7 @@ func (v AbTestItem) Key() AbTestKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v AbTestItem) Validate() error {
-	return abTestItemCodec.Validate(v)
+	return typed.Validate(abTestItemCodec, v)
 }
 
 // AbTestA is a nested object.
@@ -104,34 +106,114 @@ type AbTestItem_ struct {
 	Extra datastore.Extra `json:"-"`
 }
 
-// AbTestRepository reads and writes the datastore "ab_test". Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// AbTestRepository reads and writes the datastore "ab_test". It is safe for concurrent use.
 type AbTestRepository struct {
 	abTestOperations
 }
 
-type abTestOperations = typed.Repository[AbTestItem, AbTestKey, string]
+type abTestOperations = typed.Operations[AbTestItem, AbTestKey, string]
 
 func newAbTestRepository(c *typed.Client) *AbTestRepository {
 	return &AbTestRepository{
-		abTestOperations: typed.NewRepository(c, &abTestItemMapping),
+		abTestOperations: typed.Bind(c, &abTestItemModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *AbTestRepository) GetItem(ctx context.Context, key AbTestKey) (AbTestItem, datastore.Revision[AbTestItem], error) {
+	return typed.GetItem(ctx, &r.abTestOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *AbTestRepository) PutItem(ctx context.Context, item AbTestItem, preconditions ...datastore.Precondition[AbTestItem]) (datastore.Revision[AbTestItem], error) {
+	return typed.PutItem(ctx, &r.abTestOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *AbTestRepository) UpdateItem(ctx context.Context, key AbTestKey, args ...datastore.UpdateArg[AbTestItem]) (datastore.Revision[AbTestItem], error) {
+	return typed.UpdateItem(ctx, &r.abTestOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *AbTestRepository) DeleteItem(ctx context.Context, key AbTestKey, preconditions ...datastore.Precondition[AbTestItem]) error {
+	return typed.DeleteItem(ctx, &r.abTestOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *AbTestRepository) ModifyItem(ctx context.Context, key AbTestKey, change func(*AbTestItem) error) (AbTestItem, datastore.Revision[AbTestItem], error) {
+	return typed.ModifyItem(ctx, &r.abTestOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *AbTestRepository) UpsertItem(ctx context.Context, key AbTestKey, change func(item *AbTestItem, exists bool) error) (AbTestItem, datastore.Revision[AbTestItem], error) {
+	return typed.UpsertItem(ctx, &r.abTestOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *AbTestRepository) BatchGetItems(ctx context.Context, keys []AbTestKey) (records []datastore.Record[AbTestItem], unprocessed []AbTestKey, err error) {
+	return typed.BatchGetItems(ctx, &r.abTestOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *AbTestRepository) BatchWriteItems(ctx context.Context, batch AbTestBatch) (unprocessed AbTestBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.abTestOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *AbTestRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[AbTestKey]) error {
+	return typed.AtomicWrite(ctx, &r.abTestOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *AbTestRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[AbTestKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.abTestOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *AbTestRepository) PutOp(item AbTestItem, preconditions ...datastore.Precondition[AbTestItem]) datastore.Op[AbTestKey] {
+	return typed.PutOp[AbTestKey](&r.abTestOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *AbTestRepository) UpdateOp(key AbTestKey, args ...datastore.UpdateArg[AbTestItem]) datastore.Op[AbTestKey] {
+	return typed.UpdateOp[AbTestKey](&r.abTestOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *AbTestRepository) DeleteOp(key AbTestKey, preconditions ...datastore.Precondition[AbTestItem]) datastore.Op[AbTestKey] {
+	return typed.DeleteOp[AbTestKey](&r.abTestOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *AbTestRepository) Scan() datastore.Scan[AbTestItem] {
+	return typed.Scan(&r.abTestOperations)
 }
 
 // Query reads one partition of the table, in the order of Range.
 func (r *AbTestRepository) Query(partition string) datastore.PrefixQuery[AbTestItem] {
-	return typed.WithPrefix(typed.QueryTable(r, typed.StringCodec.Key(partition)))
+	return typed.WithPrefix(typed.QueryTable(r, typed.Key(typed.StringCodec, partition)))
 }
 
 // QueryByCtx reads one partition of the index "by-ctx", which may lag behind writes, in the
 // order of Err.
 func (r *AbTestRepository) QueryByCtx(ctx string) datastore.PrefixQuery[AbTestItem] {
-	return typed.WithPrefix(typed.QueryIndex(r, "by-ctx", typed.StringCodec.Key(ctx)))
+	return typed.WithPrefix(typed.QueryIndex(r, "by-ctx", typed.Key(typed.StringCodec, ctx)))
 }
 
 // QueryByString reads one partition of the index "byString", which may lag behind writes.
 func (r *AbTestRepository) QueryByString(partition string) datastore.Query[AbTestItem] {
-	return typed.QueryIndex(r, "byString", typed.StringCodec.Key(partition))
+	return typed.QueryIndex(r, "byString", typed.Key(typed.StringCodec, partition))
 }
 
 // AbTestBatch is the argument of BatchWriteItems.
@@ -140,34 +222,34 @@ type AbTestBatch = datastore.Batch[AbTestItem, AbTestKey]
 // AbTestFields has a path for each field of [AbTestItem], to make conditions, updates and
 // projections.
 var AbTestFields = abTestItemPaths{
-	Type:      typed.Field[typed.StringKey[AbTestItem]](typed.At("type"), typed.StringCodec),
-	Range:     typed.Field[typed.StringKey[AbTestItem]](typed.At("range"), typed.StringCodec),
-	Ctx:       typed.Field[typed.OptionalString[AbTestItem]](typed.At("ctx"), typed.StringCodec),
-	Err:       typed.Field[typed.OptionalString[AbTestItem]](typed.At("err"), typed.StringCodec),
-	String:    typed.Field[typed.OptionalString[AbTestItem]](typed.At("string"), typed.StringCodec),
-	Key_:      typed.Field[typed.OptionalString[AbTestItem]](typed.At("key"), typed.StringCodec),
-	Extra_:    typed.Field[typed.OptionalString[AbTestItem]](typed.At("extra"), typed.StringCodec),
-	Validate_: typed.Field[typed.OptionalScalar[AbTestItem, bool]](typed.At("validate"), typed.BoolCodec),
-	X2fa:      typed.Field[typed.OptionalScalar[AbTestItem, bool]](typed.At("2fa"), typed.BoolCodec),
-	X名前:       typed.Field[typed.OptionalString[AbTestItem]](typed.At("名前"), typed.StringCodec),
-	AvatarURL: typed.Field[typed.OptionalString[AbTestItem]](typed.At("avatarUrl"), typed.StringCodec),
-	UserIDs:   typed.ListField[typed.OptionalList[AbTestItem, []string, string]](typed.At("userIds"), abTestUserIDsCodec, typed.StringCodec),
-	OrderID:   typed.Field[typed.OptionalString[AbTestItem]](typed.At("ORDER_ID"), typed.StringCodec),
-	Pair:      typed.Field[typed.OptionalString[AbTestItem]](typed.At("a,b"), typed.StringCodec),
-	LineBreak: typed.Field[typed.OptionalNumber[AbTestItem, float64]](typed.At("line\nbreak \"`"), typed.Float64Codec),
-	Dash:      typed.Field[typed.OptionalString[AbTestItem]](typed.At("-"), typed.StringCodec),
-	AB:        typed.Field[typed.OptionalString[AbTestItem]](typed.At("a.b"), typed.StringCodec),
+	Type:      typed.Path[*AbTestItem](typed.At("type"), typed.StringCodec),
+	Range:     typed.Path[*AbTestItem](typed.At("range"), typed.StringCodec),
+	Ctx:       typed.Path[*AbTestItem](typed.At("ctx"), typed.StringCodec),
+	Err:       typed.Path[*AbTestItem](typed.At("err"), typed.StringCodec),
+	String:    typed.Path[*AbTestItem](typed.At("string"), typed.StringCodec),
+	Key_:      typed.Path[*AbTestItem](typed.At("key"), typed.StringCodec),
+	Extra_:    typed.Path[*AbTestItem](typed.At("extra"), typed.StringCodec),
+	Validate_: typed.Path[*AbTestItem](typed.At("validate"), typed.BoolCodec),
+	X2fa:      typed.Path[*AbTestItem](typed.At("2fa"), typed.BoolCodec),
+	X名前:       typed.Path[*AbTestItem](typed.At("名前"), typed.StringCodec),
+	AvatarURL: typed.Path[*AbTestItem](typed.At("avatarUrl"), typed.StringCodec),
+	UserIDs:   typed.ListPath[*AbTestItem](typed.At("userIds"), abTestUserIDsCodec, typed.StringCodec),
+	OrderID:   typed.Path[*AbTestItem](typed.At("ORDER_ID"), typed.StringCodec),
+	Pair:      typed.Path[*AbTestItem](typed.At("a,b"), typed.StringCodec),
+	LineBreak: typed.Path[*AbTestItem](typed.At("line\nbreak \"`"), typed.Float64Codec),
+	Dash:      typed.Path[*AbTestItem](typed.At("-"), typed.StringCodec),
+	AB:        typed.Path[*AbTestItem](typed.At("a.b"), typed.StringCodec),
 	A: abTestAPaths{
-		abTestAPath: typed.Field[typed.OptionalValue[AbTestItem, AbTestA]](typed.At("a"), abTestACodec),
-		B:           typed.Field[typed.OptionalString[AbTestItem]](typed.BelowOptional("a", "b"), typed.StringCodec),
-		Set_:        typed.Field[typed.OptionalString[AbTestItem]](typed.BelowOptional("a", "set"), typed.StringCodec),
-		Exists_:     typed.Field[typed.OptionalScalar[AbTestItem, bool]](typed.BelowOptional("a", "exists"), typed.BoolCodec),
-		Value:       typed.Field[typed.OptionalString[AbTestItem]](typed.BelowOptional("a", "value"), typed.StringCodec),
+		abTestAPath: typed.Path[*AbTestItem](typed.At("a"), abTestACodec),
+		B:           typed.Path[*AbTestItem](typed.BelowOptional("a", "b"), typed.StringCodec),
+		Set_:        typed.Path[*AbTestItem](typed.BelowOptional("a", "set"), typed.StringCodec),
+		Exists_:     typed.Path[*AbTestItem](typed.BelowOptional("a", "exists"), typed.BoolCodec),
+		Value:       typed.Path[*AbTestItem](typed.BelowOptional("a", "value"), typed.StringCodec),
 	},
 	Fields: abTestFields_Paths{
-		abTestFields_Path: typed.Field[typed.OptionalValue[AbTestItem, AbTestFields_]](typed.At("fields"), abTestFields_Codec),
+		abTestFields_Path: typed.Path[*AbTestItem](typed.At("fields"), abTestFields_Codec),
 	},
-	Items: typed.Field[typed.OptionalValue[AbTestItem, []AbTestItem_]](typed.At("items"), abTestItemsCodec),
+	Items: typed.Path[*AbTestItem](typed.At("items"), abTestItemsCodec),
 }
 
 type abTestItemPaths struct {
@@ -230,10 +312,10 @@ var abTestTable = typed.Table{
 }
 
 func encodeAbTestKey(k AbTestKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.Type), typed.StringCodec.Key(k.Range)
+	return typed.Key(typed.StringCodec, k.Type), typed.Key(typed.StringCodec, k.Range)
 }
 
-var abTestItemMapping = typed.Mapping[AbTestItem, AbTestKey, string]{
+var abTestItemModel = typed.Model[AbTestItem, AbTestKey, string]{
 	Table:     &abTestTable,
 	Item:      abTestItemCodec,
 	Partition: typed.StringCodec,
@@ -247,36 +329,36 @@ var abTestItemMapping = typed.Mapping[AbTestItem, AbTestKey, string]{
 }
 
 var (
-	abTestUserIDsCodec = typed.ArrayCodec(typed.StringCodec)
-	abTestItemsCodec   = typed.ArrayCodec(abTestItem_Codec)
-	abTestItemCodec    = typed.ObjectCodec(encodeAbTestItem, decodeAbTestItem)
-	abTestACodec       = typed.ObjectCodec(encodeAbTestA, decodeAbTestA)
-	abTestFields_Codec = typed.ObjectCodec(encodeAbTestFields_, decodeAbTestFields_)
-	abTestItem_Codec   = typed.ObjectCodec(encodeAbTestItem_, decodeAbTestItem_)
+	abTestUserIDsCodec = typed.ArrayOf(typed.StringCodec)
+	abTestItemsCodec   = typed.ArrayOf(abTestItem_Codec)
+	abTestItemCodec    = typed.ObjectOf(encodeAbTestItem, decodeAbTestItem)
+	abTestACodec       = typed.ObjectOf(encodeAbTestA, decodeAbTestA)
+	abTestFields_Codec = typed.ObjectOf(encodeAbTestFields_, decodeAbTestFields_)
+	abTestItem_Codec   = typed.ObjectOf(encodeAbTestItem_, decodeAbTestItem_)
 )
 
 func encodeAbTestItem(w *typed.Writer, v AbTestItem) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "type", v.Type)
-	typed.StringCodec.Encode(w, "range", v.Range)
-	typed.StringCodec.EncodeOpt(w, "ctx", v.Ctx, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "err", v.Err, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "string", v.String, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "key", v.Key_, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "extra", v.Extra_, typed.MayBeAbsent)
-	typed.BoolCodec.EncodeOpt(w, "validate", v.Validate_, typed.MayBeAbsent)
-	typed.BoolCodec.EncodeOpt(w, "2fa", v.X2fa, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "名前", v.X名前, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "avatarUrl", v.AvatarURL, typed.MayBeAbsent)
-	abTestUserIDsCodec.EncodeOpt(w, "userIds", v.UserIDs, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "ORDER_ID", v.OrderID, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "a,b", v.Pair, typed.MayBeAbsent)
-	typed.Float64Codec.EncodeOpt(w, "line\nbreak \"`", v.LineBreak, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "-", v.Dash, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "a.b", v.AB, typed.MayBeAbsent)
-	abTestACodec.EncodeOpt(w, "a", v.A, typed.MayBeAbsent)
-	abTestFields_Codec.EncodeOpt(w, "fields", v.Fields, typed.MayBeAbsent)
-	abTestItemsCodec.EncodeOpt(w, "items", v.Items, typed.MayBeAbsent)
+	typed.Encode(w, "type", typed.StringCodec, v.Type)
+	typed.Encode(w, "range", typed.StringCodec, v.Range)
+	typed.EncodeOpt(w, "ctx", typed.StringCodec, v.Ctx, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "err", typed.StringCodec, v.Err, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "string", typed.StringCodec, v.String, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "key", typed.StringCodec, v.Key_, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "extra", typed.StringCodec, v.Extra_, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "validate", typed.BoolCodec, v.Validate_, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "2fa", typed.BoolCodec, v.X2fa, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "名前", typed.StringCodec, v.X名前, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "avatarUrl", typed.StringCodec, v.AvatarURL, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "userIds", abTestUserIDsCodec, v.UserIDs, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "ORDER_ID", typed.StringCodec, v.OrderID, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "a,b", typed.StringCodec, v.Pair, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "line\nbreak \"`", typed.Float64Codec, v.LineBreak, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "-", typed.StringCodec, v.Dash, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "a.b", typed.StringCodec, v.AB, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "a", abTestACodec, v.A, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "fields", abTestFields_Codec, v.Fields, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "items", abTestItemsCodec, v.Items, typed.MayBeAbsent)
 }
 
 func decodeAbTestItem(r *typed.Reader) (v AbTestItem) {
@@ -284,45 +366,45 @@ func decodeAbTestItem(r *typed.Reader) (v AbTestItem) {
 	for r.Next() {
 		switch r.Name() {
 		case "type":
-			v.Type, has[0] = typed.StringCodec.Decode(r), true
+			v.Type, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "range":
-			v.Range, has[1] = typed.StringCodec.Decode(r), true
+			v.Range, has[1] = typed.Decode(r, typed.StringCodec), true
 		case "ctx":
-			v.Ctx = typed.StringCodec.DecodeOpt(r)
+			v.Ctx = typed.DecodeOpt(r, typed.StringCodec)
 		case "err":
-			v.Err = typed.StringCodec.DecodeOpt(r)
+			v.Err = typed.DecodeOpt(r, typed.StringCodec)
 		case "string":
-			v.String = typed.StringCodec.DecodeOpt(r)
+			v.String = typed.DecodeOpt(r, typed.StringCodec)
 		case "key":
-			v.Key_ = typed.StringCodec.DecodeOpt(r)
+			v.Key_ = typed.DecodeOpt(r, typed.StringCodec)
 		case "extra":
-			v.Extra_ = typed.StringCodec.DecodeOpt(r)
+			v.Extra_ = typed.DecodeOpt(r, typed.StringCodec)
 		case "validate":
-			v.Validate_ = typed.BoolCodec.DecodeOpt(r)
+			v.Validate_ = typed.DecodeOpt(r, typed.BoolCodec)
 		case "2fa":
-			v.X2fa = typed.BoolCodec.DecodeOpt(r)
+			v.X2fa = typed.DecodeOpt(r, typed.BoolCodec)
 		case "名前":
-			v.X名前 = typed.StringCodec.DecodeOpt(r)
+			v.X名前 = typed.DecodeOpt(r, typed.StringCodec)
 		case "avatarUrl":
-			v.AvatarURL = typed.StringCodec.DecodeOpt(r)
+			v.AvatarURL = typed.DecodeOpt(r, typed.StringCodec)
 		case "userIds":
-			v.UserIDs = abTestUserIDsCodec.DecodeOpt(r)
+			v.UserIDs = typed.DecodeOpt(r, abTestUserIDsCodec)
 		case "ORDER_ID":
-			v.OrderID = typed.StringCodec.DecodeOpt(r)
+			v.OrderID = typed.DecodeOpt(r, typed.StringCodec)
 		case "a,b":
-			v.Pair = typed.StringCodec.DecodeOpt(r)
+			v.Pair = typed.DecodeOpt(r, typed.StringCodec)
 		case "line\nbreak \"`":
-			v.LineBreak = typed.Float64Codec.DecodeOpt(r)
+			v.LineBreak = typed.DecodeOpt(r, typed.Float64Codec)
 		case "-":
-			v.Dash = typed.StringCodec.DecodeOpt(r)
+			v.Dash = typed.DecodeOpt(r, typed.StringCodec)
 		case "a.b":
-			v.AB = typed.StringCodec.DecodeOpt(r)
+			v.AB = typed.DecodeOpt(r, typed.StringCodec)
 		case "a":
-			v.A = abTestACodec.DecodeOpt(r)
+			v.A = typed.DecodeOpt(r, abTestACodec)
 		case "fields":
-			v.Fields = abTestFields_Codec.DecodeOpt(r)
+			v.Fields = typed.DecodeOpt(r, abTestFields_Codec)
 		case "items":
-			v.Items = abTestItemsCodec.DecodeOpt(r)
+			v.Items = typed.DecodeOpt(r, abTestItemsCodec)
 		default:
 			r.Keep()
 		}
@@ -333,23 +415,23 @@ func decodeAbTestItem(r *typed.Reader) (v AbTestItem) {
 
 func encodeAbTestA(w *typed.Writer, v AbTestA) {
 	w.Extra(v.Extra)
-	typed.StringCodec.EncodeOpt(w, "b", v.B, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "set", v.Set_, typed.MayBeAbsent)
-	typed.BoolCodec.EncodeOpt(w, "exists", v.Exists_, typed.MayBeAbsent)
-	typed.StringCodec.EncodeOpt(w, "value", v.Value, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "b", typed.StringCodec, v.B, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "set", typed.StringCodec, v.Set_, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "exists", typed.BoolCodec, v.Exists_, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "value", typed.StringCodec, v.Value, typed.MayBeAbsent)
 }
 
 func decodeAbTestA(r *typed.Reader) (v AbTestA) {
 	for r.Next() {
 		switch r.Name() {
 		case "b":
-			v.B = typed.StringCodec.DecodeOpt(r)
+			v.B = typed.DecodeOpt(r, typed.StringCodec)
 		case "set":
-			v.Set_ = typed.StringCodec.DecodeOpt(r)
+			v.Set_ = typed.DecodeOpt(r, typed.StringCodec)
 		case "exists":
-			v.Exists_ = typed.BoolCodec.DecodeOpt(r)
+			v.Exists_ = typed.DecodeOpt(r, typed.BoolCodec)
 		case "value":
-			v.Value = typed.StringCodec.DecodeOpt(r)
+			v.Value = typed.DecodeOpt(r, typed.StringCodec)
 		default:
 			r.Keep()
 		}

@@ -4,6 +4,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -35,26 +37,107 @@ func (v Category) Key() CategoryKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v Category) Validate() error {
-	return categoryCodec.Validate(v)
+	return typed.Validate(categoryCodec, v)
 }
 
-// CategoriesRepository reads and writes the datastore "legacy". Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// CategoriesRepository reads and writes the datastore "legacy". It is safe for concurrent
+// use.
 type CategoriesRepository struct {
 	categoriesOperations
 }
 
-type categoriesOperations = typed.Repository[Category, CategoryKey, string]
+type categoriesOperations = typed.Operations[Category, CategoryKey, string]
 
 func newCategoriesRepository(c *typed.Client) *CategoriesRepository {
 	return &CategoriesRepository{
-		categoriesOperations: typed.NewRepository(c, &categoryMapping),
+		categoriesOperations: typed.Bind(c, &categoryModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *CategoriesRepository) GetItem(ctx context.Context, key CategoryKey) (Category, datastore.Revision[Category], error) {
+	return typed.GetItem(ctx, &r.categoriesOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *CategoriesRepository) PutItem(ctx context.Context, item Category, preconditions ...datastore.Precondition[Category]) (datastore.Revision[Category], error) {
+	return typed.PutItem(ctx, &r.categoriesOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *CategoriesRepository) UpdateItem(ctx context.Context, key CategoryKey, args ...datastore.UpdateArg[Category]) (datastore.Revision[Category], error) {
+	return typed.UpdateItem(ctx, &r.categoriesOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *CategoriesRepository) DeleteItem(ctx context.Context, key CategoryKey, preconditions ...datastore.Precondition[Category]) error {
+	return typed.DeleteItem(ctx, &r.categoriesOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *CategoriesRepository) ModifyItem(ctx context.Context, key CategoryKey, change func(*Category) error) (Category, datastore.Revision[Category], error) {
+	return typed.ModifyItem(ctx, &r.categoriesOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *CategoriesRepository) UpsertItem(ctx context.Context, key CategoryKey, change func(item *Category, exists bool) error) (Category, datastore.Revision[Category], error) {
+	return typed.UpsertItem(ctx, &r.categoriesOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *CategoriesRepository) BatchGetItems(ctx context.Context, keys []CategoryKey) (records []datastore.Record[Category], unprocessed []CategoryKey, err error) {
+	return typed.BatchGetItems(ctx, &r.categoriesOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *CategoriesRepository) BatchWriteItems(ctx context.Context, batch CategoryBatch) (unprocessed CategoryBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.categoriesOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *CategoriesRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[CategoryKey]) error {
+	return typed.AtomicWrite(ctx, &r.categoriesOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *CategoriesRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[CategoryKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.categoriesOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *CategoriesRepository) PutOp(item Category, preconditions ...datastore.Precondition[Category]) datastore.Op[CategoryKey] {
+	return typed.PutOp[CategoryKey](&r.categoriesOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *CategoriesRepository) UpdateOp(key CategoryKey, args ...datastore.UpdateArg[Category]) datastore.Op[CategoryKey] {
+	return typed.UpdateOp[CategoryKey](&r.categoriesOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *CategoriesRepository) DeleteOp(key CategoryKey, preconditions ...datastore.Precondition[Category]) datastore.Op[CategoryKey] {
+	return typed.DeleteOp[CategoryKey](&r.categoriesOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *CategoriesRepository) Scan() datastore.Scan[Category] {
+	return typed.Scan(&r.categoriesOperations)
 }
 
 // Query reads one partition of the table.
 func (r *CategoriesRepository) Query(id string) datastore.Query[Category] {
-	return typed.QueryTable(r, typed.StringCodec.Key(id))
+	return typed.QueryTable(r, typed.Key(typed.StringCodec, id))
 }
 
 // CategoryBatch is the argument of BatchWriteItems.
@@ -63,7 +146,7 @@ type CategoryBatch = datastore.Batch[Category, CategoryKey]
 // CategoryFields has a path for each field of [Category], to make conditions, updates and
 // projections.
 var CategoryFields = categoryPaths{
-	ID: typed.Field[typed.StringKey[Category]](typed.At("id"), typed.StringCodec),
+	ID: typed.Path[*Category](typed.At("id"), typed.StringCodec),
 }
 
 type categoryPaths struct {
@@ -81,10 +164,10 @@ var categoriesTable = typed.Table{
 }
 
 func encodeCategoryKey(k CategoryKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.ID), typed.KeyPart{}
+	return typed.Key(typed.StringCodec, k.ID), typed.KeyPart{}
 }
 
-var categoryMapping = typed.Mapping[Category, CategoryKey, string]{
+var categoryModel = typed.Model[Category, CategoryKey, string]{
 	Table:     &categoriesTable,
 	Item:      categoryCodec,
 	Partition: typed.StringCodec,
@@ -97,12 +180,12 @@ var categoryMapping = typed.Mapping[Category, CategoryKey, string]{
 }
 
 var (
-	categoryCodec = typed.ObjectCodec(encodeCategory, decodeCategory)
+	categoryCodec = typed.ObjectOf(encodeCategory, decodeCategory)
 )
 
 func encodeCategory(w *typed.Writer, v Category) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "id", v.ID)
+	typed.Encode(w, "id", typed.StringCodec, v.ID)
 }
 
 func decodeCategory(r *typed.Reader) (v Category) {
@@ -110,7 +193,7 @@ func decodeCategory(r *typed.Reader) (v Category) {
 	for r.Next() {
 		switch r.Name() {
 		case "id":
-			v.ID, has[0] = typed.StringCodec.Decode(r), true
+			v.ID, has[0] = typed.Decode(r, typed.StringCodec), true
 		default:
 			r.Keep()
 		}

@@ -4,6 +4,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -35,26 +37,106 @@ func (v Client_) Key() ClientKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v Client_) Validate() error {
-	return client_Codec.Validate(v)
+	return typed.Validate(client_Codec, v)
 }
 
-// ClientsRepository reads and writes the datastore "clients". Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// ClientsRepository reads and writes the datastore "clients". It is safe for concurrent use.
 type ClientsRepository struct {
 	clientsOperations
 }
 
-type clientsOperations = typed.Repository[Client_, ClientKey, string]
+type clientsOperations = typed.Operations[Client_, ClientKey, string]
 
 func newClientsRepository(c *typed.Client) *ClientsRepository {
 	return &ClientsRepository{
-		clientsOperations: typed.NewRepository(c, &client_Mapping),
+		clientsOperations: typed.Bind(c, &client_Model),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *ClientsRepository) GetItem(ctx context.Context, key ClientKey) (Client_, datastore.Revision[Client_], error) {
+	return typed.GetItem(ctx, &r.clientsOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *ClientsRepository) PutItem(ctx context.Context, item Client_, preconditions ...datastore.Precondition[Client_]) (datastore.Revision[Client_], error) {
+	return typed.PutItem(ctx, &r.clientsOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *ClientsRepository) UpdateItem(ctx context.Context, key ClientKey, args ...datastore.UpdateArg[Client_]) (datastore.Revision[Client_], error) {
+	return typed.UpdateItem(ctx, &r.clientsOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *ClientsRepository) DeleteItem(ctx context.Context, key ClientKey, preconditions ...datastore.Precondition[Client_]) error {
+	return typed.DeleteItem(ctx, &r.clientsOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *ClientsRepository) ModifyItem(ctx context.Context, key ClientKey, change func(*Client_) error) (Client_, datastore.Revision[Client_], error) {
+	return typed.ModifyItem(ctx, &r.clientsOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *ClientsRepository) UpsertItem(ctx context.Context, key ClientKey, change func(item *Client_, exists bool) error) (Client_, datastore.Revision[Client_], error) {
+	return typed.UpsertItem(ctx, &r.clientsOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *ClientsRepository) BatchGetItems(ctx context.Context, keys []ClientKey) (records []datastore.Record[Client_], unprocessed []ClientKey, err error) {
+	return typed.BatchGetItems(ctx, &r.clientsOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *ClientsRepository) BatchWriteItems(ctx context.Context, batch ClientBatch) (unprocessed ClientBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.clientsOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *ClientsRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[ClientKey]) error {
+	return typed.AtomicWrite(ctx, &r.clientsOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *ClientsRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[ClientKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.clientsOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *ClientsRepository) PutOp(item Client_, preconditions ...datastore.Precondition[Client_]) datastore.Op[ClientKey] {
+	return typed.PutOp[ClientKey](&r.clientsOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *ClientsRepository) UpdateOp(key ClientKey, args ...datastore.UpdateArg[Client_]) datastore.Op[ClientKey] {
+	return typed.UpdateOp[ClientKey](&r.clientsOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *ClientsRepository) DeleteOp(key ClientKey, preconditions ...datastore.Precondition[Client_]) datastore.Op[ClientKey] {
+	return typed.DeleteOp[ClientKey](&r.clientsOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *ClientsRepository) Scan() datastore.Scan[Client_] {
+	return typed.Scan(&r.clientsOperations)
 }
 
 // Query reads one partition of the table.
 func (r *ClientsRepository) Query(id string) datastore.Query[Client_] {
-	return typed.QueryTable(r, typed.StringCodec.Key(id))
+	return typed.QueryTable(r, typed.Key(typed.StringCodec, id))
 }
 
 // ClientBatch is the argument of BatchWriteItems.
@@ -63,7 +145,7 @@ type ClientBatch = datastore.Batch[Client_, ClientKey]
 // ClientFields has a path for each field of [Client_], to make conditions, updates and
 // projections.
 var ClientFields = client_Paths{
-	ID: typed.Field[typed.StringKey[Client_]](typed.At("id"), typed.StringCodec),
+	ID: typed.Path[*Client_](typed.At("id"), typed.StringCodec),
 }
 
 type client_Paths struct {
@@ -80,10 +162,10 @@ var clientsTable = typed.Table{
 }
 
 func encodeClientKey(k ClientKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.ID), typed.KeyPart{}
+	return typed.Key(typed.StringCodec, k.ID), typed.KeyPart{}
 }
 
-var client_Mapping = typed.Mapping[Client_, ClientKey, string]{
+var client_Model = typed.Model[Client_, ClientKey, string]{
 	Table:     &clientsTable,
 	Item:      client_Codec,
 	Partition: typed.StringCodec,
@@ -96,12 +178,12 @@ var client_Mapping = typed.Mapping[Client_, ClientKey, string]{
 }
 
 var (
-	client_Codec = typed.ObjectCodec(encodeClient_, decodeClient_)
+	client_Codec = typed.ObjectOf(encodeClient_, decodeClient_)
 )
 
 func encodeClient_(w *typed.Writer, v Client_) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "id", v.ID)
+	typed.Encode(w, "id", typed.StringCodec, v.ID)
 }
 
 func decodeClient_(r *typed.Reader) (v Client_) {
@@ -109,7 +191,7 @@ func decodeClient_(r *typed.Reader) (v Client_) {
 	for r.Next() {
 		switch r.Name() {
 		case "id":
-			v.ID, has[0] = typed.StringCodec.Decode(r), true
+			v.ID, has[0] = typed.Decode(r, typed.StringCodec), true
 		default:
 			r.Keep()
 		}

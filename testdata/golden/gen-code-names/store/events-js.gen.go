@@ -4,6 +4,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -35,26 +37,107 @@ func (v Event) Key() EventKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v Event) Validate() error {
-	return eventCodec.Validate(v)
+	return typed.Validate(eventCodec, v)
 }
 
-// EventsJsRepository reads and writes the datastore "events_js". Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// EventsJsRepository reads and writes the datastore "events_js". It is safe for concurrent
+// use.
 type EventsJsRepository struct {
 	eventsJsOperations
 }
 
-type eventsJsOperations = typed.Repository[Event, EventKey, string]
+type eventsJsOperations = typed.Operations[Event, EventKey, string]
 
 func newEventsJsRepository(c *typed.Client) *EventsJsRepository {
 	return &EventsJsRepository{
-		eventsJsOperations: typed.NewRepository(c, &eventMapping),
+		eventsJsOperations: typed.Bind(c, &eventModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *EventsJsRepository) GetItem(ctx context.Context, key EventKey) (Event, datastore.Revision[Event], error) {
+	return typed.GetItem(ctx, &r.eventsJsOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *EventsJsRepository) PutItem(ctx context.Context, item Event, preconditions ...datastore.Precondition[Event]) (datastore.Revision[Event], error) {
+	return typed.PutItem(ctx, &r.eventsJsOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *EventsJsRepository) UpdateItem(ctx context.Context, key EventKey, args ...datastore.UpdateArg[Event]) (datastore.Revision[Event], error) {
+	return typed.UpdateItem(ctx, &r.eventsJsOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *EventsJsRepository) DeleteItem(ctx context.Context, key EventKey, preconditions ...datastore.Precondition[Event]) error {
+	return typed.DeleteItem(ctx, &r.eventsJsOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *EventsJsRepository) ModifyItem(ctx context.Context, key EventKey, change func(*Event) error) (Event, datastore.Revision[Event], error) {
+	return typed.ModifyItem(ctx, &r.eventsJsOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *EventsJsRepository) UpsertItem(ctx context.Context, key EventKey, change func(item *Event, exists bool) error) (Event, datastore.Revision[Event], error) {
+	return typed.UpsertItem(ctx, &r.eventsJsOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *EventsJsRepository) BatchGetItems(ctx context.Context, keys []EventKey) (records []datastore.Record[Event], unprocessed []EventKey, err error) {
+	return typed.BatchGetItems(ctx, &r.eventsJsOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *EventsJsRepository) BatchWriteItems(ctx context.Context, batch EventBatch) (unprocessed EventBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.eventsJsOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *EventsJsRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[EventKey]) error {
+	return typed.AtomicWrite(ctx, &r.eventsJsOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *EventsJsRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[EventKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.eventsJsOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *EventsJsRepository) PutOp(item Event, preconditions ...datastore.Precondition[Event]) datastore.Op[EventKey] {
+	return typed.PutOp[EventKey](&r.eventsJsOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *EventsJsRepository) UpdateOp(key EventKey, args ...datastore.UpdateArg[Event]) datastore.Op[EventKey] {
+	return typed.UpdateOp[EventKey](&r.eventsJsOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *EventsJsRepository) DeleteOp(key EventKey, preconditions ...datastore.Precondition[Event]) datastore.Op[EventKey] {
+	return typed.DeleteOp[EventKey](&r.eventsJsOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *EventsJsRepository) Scan() datastore.Scan[Event] {
+	return typed.Scan(&r.eventsJsOperations)
 }
 
 // Query reads one partition of the table.
 func (r *EventsJsRepository) Query(id string) datastore.Query[Event] {
-	return typed.QueryTable(r, typed.StringCodec.Key(id))
+	return typed.QueryTable(r, typed.Key(typed.StringCodec, id))
 }
 
 // EventBatch is the argument of BatchWriteItems.
@@ -63,7 +146,7 @@ type EventBatch = datastore.Batch[Event, EventKey]
 // EventFields has a path for each field of [Event], to make conditions, updates and
 // projections.
 var EventFields = eventPaths{
-	ID: typed.Field[typed.StringKey[Event]](typed.At("id"), typed.StringCodec),
+	ID: typed.Path[*Event](typed.At("id"), typed.StringCodec),
 }
 
 type eventPaths struct {
@@ -81,10 +164,10 @@ var eventsJsTable = typed.Table{
 }
 
 func encodeEventKey(k EventKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.ID), typed.KeyPart{}
+	return typed.Key(typed.StringCodec, k.ID), typed.KeyPart{}
 }
 
-var eventMapping = typed.Mapping[Event, EventKey, string]{
+var eventModel = typed.Model[Event, EventKey, string]{
 	Table:     &eventsJsTable,
 	Item:      eventCodec,
 	Partition: typed.StringCodec,
@@ -97,12 +180,12 @@ var eventMapping = typed.Mapping[Event, EventKey, string]{
 }
 
 var (
-	eventCodec = typed.ObjectCodec(encodeEvent, decodeEvent)
+	eventCodec = typed.ObjectOf(encodeEvent, decodeEvent)
 )
 
 func encodeEvent(w *typed.Writer, v Event) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "id", v.ID)
+	typed.Encode(w, "id", typed.StringCodec, v.ID)
 }
 
 func decodeEvent(r *typed.Reader) (v Event) {
@@ -110,7 +193,7 @@ func decodeEvent(r *typed.Reader) (v Event) {
 	for r.Next() {
 		switch r.Name() {
 		case "id":
-			v.ID, has[0] = typed.StringCodec.Decode(r), true
+			v.ID, has[0] = typed.Decode(r, typed.StringCodec), true
 		default:
 			r.Keep()
 		}

@@ -4,6 +4,7 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"time"
 
@@ -77,7 +78,7 @@ func (v Device) Key() DeviceKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v Device) Validate() error {
-	return deviceCodec.Validate(v)
+	return typed.Validate(deviceCodec, v)
 }
 
 // DeviceRegion is one of its constants. Other stored values are read too, and fail Validate.
@@ -155,34 +156,114 @@ func NewDeviceLimits() DeviceLimits {
 	}
 }
 
-// DevicesRepository reads and writes the datastore "devices". Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// DevicesRepository reads and writes the datastore "devices". It is safe for concurrent use.
 type DevicesRepository struct {
 	devicesOperations
 }
 
-type devicesOperations = typed.Repository[Device, DeviceKey, DeviceRegion]
+type devicesOperations = typed.Operations[Device, DeviceKey, DeviceRegion]
 
 func newDevicesRepository(c *typed.Client) *DevicesRepository {
 	return &DevicesRepository{
-		devicesOperations: typed.NewRepository(c, &deviceMapping),
+		devicesOperations: typed.Bind(c, &deviceModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *DevicesRepository) GetItem(ctx context.Context, key DeviceKey) (Device, datastore.Revision[Device], error) {
+	return typed.GetItem(ctx, &r.devicesOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *DevicesRepository) PutItem(ctx context.Context, item Device, preconditions ...datastore.Precondition[Device]) (datastore.Revision[Device], error) {
+	return typed.PutItem(ctx, &r.devicesOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *DevicesRepository) UpdateItem(ctx context.Context, key DeviceKey, args ...datastore.UpdateArg[Device]) (datastore.Revision[Device], error) {
+	return typed.UpdateItem(ctx, &r.devicesOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *DevicesRepository) DeleteItem(ctx context.Context, key DeviceKey, preconditions ...datastore.Precondition[Device]) error {
+	return typed.DeleteItem(ctx, &r.devicesOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *DevicesRepository) ModifyItem(ctx context.Context, key DeviceKey, change func(*Device) error) (Device, datastore.Revision[Device], error) {
+	return typed.ModifyItem(ctx, &r.devicesOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *DevicesRepository) UpsertItem(ctx context.Context, key DeviceKey, change func(item *Device, exists bool) error) (Device, datastore.Revision[Device], error) {
+	return typed.UpsertItem(ctx, &r.devicesOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *DevicesRepository) BatchGetItems(ctx context.Context, keys []DeviceKey) (records []datastore.Record[Device], unprocessed []DeviceKey, err error) {
+	return typed.BatchGetItems(ctx, &r.devicesOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *DevicesRepository) BatchWriteItems(ctx context.Context, batch DeviceBatch) (unprocessed DeviceBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.devicesOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *DevicesRepository) AtomicWrite(ctx context.Context, partition DeviceRegion, ops ...datastore.Op[DeviceKey]) error {
+	return typed.AtomicWrite(ctx, &r.devicesOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *DevicesRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition DeviceRegion, ops ...datastore.Op[DeviceKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.devicesOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *DevicesRepository) PutOp(item Device, preconditions ...datastore.Precondition[Device]) datastore.Op[DeviceKey] {
+	return typed.PutOp[DeviceKey](&r.devicesOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *DevicesRepository) UpdateOp(key DeviceKey, args ...datastore.UpdateArg[Device]) datastore.Op[DeviceKey] {
+	return typed.UpdateOp[DeviceKey](&r.devicesOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *DevicesRepository) DeleteOp(key DeviceKey, preconditions ...datastore.Precondition[Device]) datastore.Op[DeviceKey] {
+	return typed.DeleteOp[DeviceKey](&r.devicesOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *DevicesRepository) Scan() datastore.Scan[Device] {
+	return typed.Scan(&r.devicesOperations)
 }
 
 // Query reads one partition of the table, in the order of SeenAt.
 func (r *DevicesRepository) Query(region DeviceRegion) datastore.RangeQuery[Device, time.Time] {
-	return typed.WithRange(typed.QueryTable(r, deviceRegionCodec.Key(region)), typed.RFC3339Codec)
+	return typed.Ranged(typed.QueryTable(r, typed.Key(deviceRegionCodec, region)), typed.RFC3339Codec)
 }
 
 // QueryByOwner reads one partition of the index "byOwner", which may lag behind writes, in
 // the order of Serial.
 func (r *DevicesRepository) QueryByOwner(owner string) datastore.RangeQuery[Device, int64] {
-	return typed.WithRange(typed.QueryIndex(r, "byOwner", typed.StringCodec.Key(owner)), typed.Int64Codec)
+	return typed.Ranged(typed.QueryIndex(r, "byOwner", typed.Key(typed.StringCodec, owner)), typed.Int64Codec)
 }
 
 // QueryByLevel reads one partition of the index "byLevel", which may lag behind writes.
 func (r *DevicesRepository) QueryByLevel(level float64) datastore.Query[Device] {
-	return typed.QueryIndex(r, "byLevel", typed.Float64Codec.Key(level))
+	return typed.QueryIndex(r, "byLevel", typed.Key(typed.Float64Codec, level))
 }
 
 // DeviceBatch is the argument of BatchWriteItems.
@@ -191,33 +272,33 @@ type DeviceBatch = datastore.Batch[Device, DeviceKey]
 // DeviceFields has a path for each field of [Device], to make conditions, updates and
 // projections.
 var DeviceFields = devicePaths{
-	Region:    typed.Field[typed.ScalarKey[Device, DeviceRegion]](typed.At("region"), deviceRegionCodec),
-	SeenAt:    typed.Field[typed.OrderedKey[Device, time.Time]](typed.At("seenAt"), typed.RFC3339Codec),
-	Serial:    typed.Field[typed.Number[Device, int64]](typed.At("serial"), typed.Int64Codec),
-	Owner:     typed.Field[typed.OptionalString[Device]](typed.At("owner"), typed.StringCodec),
-	Level:     typed.Field[typed.OptionalNumber[Device, float64]](typed.At("level"), typed.Float64Codec),
-	Charge:    typed.Field[typed.OptionalNullableNumber[Device, float64]](typed.At("charge"), typed.Float64Codec),
-	Active:    typed.Field[typed.Scalar[Device, bool]](typed.At("active"), typed.BoolCodec),
-	Note:      typed.Field[typed.NullableString[Device]](typed.At("note"), typed.StringCodec),
-	Mode:      typed.Field[typed.OptionalScalar[Device, DeviceMode]](typed.At("mode"), deviceModeCodec),
-	ExpiresAt: typed.Field[typed.OptionalTime[Device]](typed.At("expiresAt"), typed.UnixCodec),
-	BootedAt:  typed.Field[typed.OptionalTime[Device]](typed.At("bootedAt"), typed.UnixMilliCodec),
-	Counters:  typed.MapField[typed.OptionalMap[Device, int64, typed.OptionalNumber[Device, int64]], typed.OptionalNumber[Device, int64]](typed.At("counters"), typed.Int64Codec, typed.MayBeAbsent),
-	Labels:    typed.ListField[typed.OptionalList[Device, []string, string]](typed.At("labels"), deviceLabelsCodec, typed.StringCodec),
-	Samples:   typed.ListField[typed.OptionalList[Device, []datastore.Opt[float64], float64]](typed.At("samples"), deviceSamplesCodec, typed.Float64Codec),
-	Grid:      typed.Field[typed.OptionalValue[Device, [][]bool]](typed.At("grid"), deviceGridCodec),
-	Raw:       typed.Field[typed.OptionalValue[Device, []any]](typed.At("raw"), deviceRawCodec),
+	Region:    typed.Path[*Device](typed.At("region"), deviceRegionCodec),
+	SeenAt:    typed.Path[*Device](typed.At("seenAt"), typed.RFC3339Codec),
+	Serial:    typed.Path[*Device](typed.At("serial"), typed.Int64Codec),
+	Owner:     typed.Path[*Device](typed.At("owner"), typed.StringCodec),
+	Level:     typed.Path[*Device](typed.At("level"), typed.Float64Codec),
+	Charge:    typed.Path[*Device](typed.At("charge"), typed.Float64Codec),
+	Active:    typed.Path[*Device](typed.At("active"), typed.BoolCodec),
+	Note:      typed.Path[*Device](typed.At("note"), typed.StringCodec),
+	Mode:      typed.Path[*Device](typed.At("mode"), deviceModeCodec),
+	ExpiresAt: typed.Path[*Device](typed.At("expiresAt"), typed.UnixCodec),
+	BootedAt:  typed.Path[*Device](typed.At("bootedAt"), typed.UnixMilliCodec),
+	Counters:  typed.MapPath[typed.OptionalNumber[Device, int64]](typed.At("counters"), typed.Int64Codec, typed.MayBeAbsent),
+	Labels:    typed.ListPath[*Device](typed.At("labels"), deviceLabelsCodec, typed.StringCodec),
+	Samples:   typed.ListPath[*Device](typed.At("samples"), deviceSamplesCodec, typed.Float64Codec),
+	Grid:      typed.Path[*Device](typed.At("grid"), deviceGridCodec),
+	Raw:       typed.Path[*Device](typed.At("raw"), deviceRawCodec),
 	Settings: deviceSettingsPaths{
-		deviceSettingsPath: typed.Field[typed.OptionalValue[Device, DeviceSettings]](typed.At("settings"), deviceSettingsCodec),
+		deviceSettingsPath: typed.Path[*Device](typed.At("settings"), deviceSettingsCodec),
 	},
-	History: typed.Field[typed.OptionalValue[Device, []DeviceHistoryItem]](typed.At("history"), deviceHistoryCodec),
+	History: typed.Path[*Device](typed.At("history"), deviceHistoryCodec),
 	Limits: deviceLimitsPaths{
-		deviceLimitsPath: typed.Field[typed.Value[Device, DeviceLimits]](typed.At("limits"), deviceLimitsCodec),
-		Daily:            typed.Field[typed.Number[Device, int64]](typed.At("limits", "daily"), typed.Int64Codec),
+		deviceLimitsPath: typed.Path[*Device](typed.At("limits"), deviceLimitsCodec),
+		Daily:            typed.Path[*Device](typed.At("limits", "daily"), typed.Int64Codec),
 		Burst: deviceLimitsBurstPaths{
-			deviceLimitsBurstPath: typed.Field[typed.OptionalNullableValue[Device, DeviceLimitsBurst]](typed.At("limits", "burst"), deviceLimitsBurstCodec),
-			Size:                  typed.Field[typed.OptionalNumber[Device, float64]](typed.BelowOptional("limits", "burst", "size"), typed.Float64Codec),
-			Window:                typed.Field[typed.OptionalNumber[Device, float64]](typed.BelowOptional("limits", "burst", "window"), typed.Float64Codec),
+			deviceLimitsBurstPath: typed.Path[*Device](typed.At("limits", "burst"), deviceLimitsBurstCodec),
+			Size:                  typed.Path[*Device](typed.BelowOptional("limits", "burst", "size"), typed.Float64Codec),
+			Window:                typed.Path[*Device](typed.BelowOptional("limits", "burst", "window"), typed.Float64Codec),
 		},
 	},
 }
@@ -291,10 +372,10 @@ var devicesTable = typed.Table{
 }
 
 func encodeDeviceKey(k DeviceKey) (partition, sort typed.KeyPart) {
-	return deviceRegionCodec.Key(k.Region), typed.RFC3339Codec.Key(k.SeenAt)
+	return typed.Key(deviceRegionCodec, k.Region), typed.Key(typed.RFC3339Codec, k.SeenAt)
 }
 
-var deviceMapping = typed.Mapping[Device, DeviceKey, DeviceRegion]{
+var deviceModel = typed.Model[Device, DeviceKey, DeviceRegion]{
 	Table:     &devicesTable,
 	Item:      deviceCodec,
 	Partition: deviceRegionCodec,
@@ -308,43 +389,43 @@ var deviceMapping = typed.Mapping[Device, DeviceKey, DeviceRegion]{
 }
 
 var (
-	deviceRegionCodec      = typed.EnumCodec(DeviceRegionEu, DeviceRegionUsEast)
-	deviceModeCodec        = typed.EnumCodec(DeviceModeIDLE, DeviceModeInUse)
-	deviceCountersCodec    = typed.MapCodec(typed.Int64Codec)
-	deviceLabelsCodec      = typed.ArrayCodec(typed.StringCodec)
-	deviceSamplesCodec     = typed.ArrayCodec(typed.NullableCodec(typed.Float64Codec))
-	deviceGridItemCodec    = typed.ArrayCodec(typed.BoolCodec)
-	deviceGridCodec        = typed.ArrayCodec(deviceGridItemCodec)
-	deviceRawCodec         = typed.ArrayCodec(typed.AnyCodec)
-	deviceHistoryCodec     = typed.ArrayCodec(deviceHistoryItemCodec)
-	deviceCodec            = typed.ObjectCodec(encodeDevice, decodeDevice)
-	deviceSettingsCodec    = typed.ObjectCodec(encodeDeviceSettings, decodeDeviceSettings)
-	deviceHistoryItemCodec = typed.ObjectCodec(encodeDeviceHistoryItem, decodeDeviceHistoryItem)
-	deviceLimitsBurstCodec = typed.ObjectCodec(encodeDeviceLimitsBurst, decodeDeviceLimitsBurst)
-	deviceLimitsCodec      = typed.ObjectCodec(encodeDeviceLimits, decodeDeviceLimits)
+	deviceRegionCodec      = typed.EnumOf(DeviceRegionEu, DeviceRegionUsEast)
+	deviceModeCodec        = typed.EnumOf(DeviceModeIDLE, DeviceModeInUse)
+	deviceCountersCodec    = typed.MapOf(typed.Int64Codec)
+	deviceLabelsCodec      = typed.ArrayOf(typed.StringCodec)
+	deviceSamplesCodec     = typed.ArrayOf(typed.NullableOf(typed.Float64Codec))
+	deviceGridItemCodec    = typed.ArrayOf(typed.BoolCodec)
+	deviceGridCodec        = typed.ArrayOf(deviceGridItemCodec)
+	deviceRawCodec         = typed.ArrayOf(typed.AnyCodec)
+	deviceHistoryCodec     = typed.ArrayOf(deviceHistoryItemCodec)
+	deviceCodec            = typed.ObjectOf(encodeDevice, decodeDevice)
+	deviceSettingsCodec    = typed.ObjectOf(encodeDeviceSettings, decodeDeviceSettings)
+	deviceHistoryItemCodec = typed.ObjectOf(encodeDeviceHistoryItem, decodeDeviceHistoryItem)
+	deviceLimitsBurstCodec = typed.ObjectOf(encodeDeviceLimitsBurst, decodeDeviceLimitsBurst)
+	deviceLimitsCodec      = typed.ObjectOf(encodeDeviceLimits, decodeDeviceLimits)
 )
 
 func encodeDevice(w *typed.Writer, v Device) {
 	w.Extra(v.Extra)
-	deviceRegionCodec.Encode(w, "region", v.Region)
-	typed.RFC3339Codec.Encode(w, "seenAt", v.SeenAt)
-	typed.Int64Codec.Encode(w, "serial", v.Serial)
-	typed.StringCodec.EncodeOpt(w, "owner", v.Owner, typed.MayBeAbsent|typed.MayBeNull)
-	typed.Float64Codec.EncodeOpt(w, "level", v.Level, typed.MayBeAbsent)
-	typed.Float64Codec.EncodeOpt(w, "charge", v.Charge, typed.MayBeAbsent|typed.MayBeNull)
-	typed.BoolCodec.Encode(w, "active", v.Active)
-	typed.StringCodec.EncodeOpt(w, "note", v.Note, typed.MayBeNull)
-	deviceModeCodec.EncodeOpt(w, "mode", v.Mode, typed.MayBeAbsent)
-	typed.UnixCodec.EncodeOpt(w, "expiresAt", v.ExpiresAt, typed.MayBeAbsent)
-	typed.UnixMilliCodec.EncodeOpt(w, "bootedAt", v.BootedAt, typed.MayBeAbsent)
-	deviceCountersCodec.EncodeOpt(w, "counters", v.Counters, typed.MayBeAbsent)
-	deviceLabelsCodec.EncodeOpt(w, "labels", v.Labels, typed.MayBeAbsent)
-	deviceSamplesCodec.EncodeOpt(w, "samples", v.Samples, typed.MayBeAbsent)
-	deviceGridCodec.EncodeOpt(w, "grid", v.Grid, typed.MayBeAbsent)
-	deviceRawCodec.EncodeOpt(w, "raw", v.Raw, typed.MayBeAbsent)
-	deviceSettingsCodec.EncodeOpt(w, "settings", v.Settings, typed.MayBeAbsent)
-	deviceHistoryCodec.EncodeOpt(w, "history", v.History, typed.MayBeAbsent)
-	deviceLimitsCodec.Encode(w, "limits", v.Limits)
+	typed.Encode(w, "region", deviceRegionCodec, v.Region)
+	typed.Encode(w, "seenAt", typed.RFC3339Codec, v.SeenAt)
+	typed.Encode(w, "serial", typed.Int64Codec, v.Serial)
+	typed.EncodeOpt(w, "owner", typed.StringCodec, v.Owner, typed.MayBeAbsent|typed.MayBeNull)
+	typed.EncodeOpt(w, "level", typed.Float64Codec, v.Level, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "charge", typed.Float64Codec, v.Charge, typed.MayBeAbsent|typed.MayBeNull)
+	typed.Encode(w, "active", typed.BoolCodec, v.Active)
+	typed.EncodeOpt(w, "note", typed.StringCodec, v.Note, typed.MayBeNull)
+	typed.EncodeOpt(w, "mode", deviceModeCodec, v.Mode, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "expiresAt", typed.UnixCodec, v.ExpiresAt, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "bootedAt", typed.UnixMilliCodec, v.BootedAt, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "counters", deviceCountersCodec, v.Counters, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "labels", deviceLabelsCodec, v.Labels, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "samples", deviceSamplesCodec, v.Samples, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "grid", deviceGridCodec, v.Grid, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "raw", deviceRawCodec, v.Raw, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "settings", deviceSettingsCodec, v.Settings, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "history", deviceHistoryCodec, v.History, typed.MayBeAbsent)
+	typed.Encode(w, "limits", deviceLimitsCodec, v.Limits)
 }
 
 func decodeDevice(r *typed.Reader) (v Device) {
@@ -352,43 +433,43 @@ func decodeDevice(r *typed.Reader) (v Device) {
 	for r.Next() {
 		switch r.Name() {
 		case "region":
-			v.Region, has[0] = deviceRegionCodec.Decode(r), true
+			v.Region, has[0] = typed.Decode(r, deviceRegionCodec), true
 		case "seenAt":
-			v.SeenAt, has[1] = typed.RFC3339Codec.Decode(r), true
+			v.SeenAt, has[1] = typed.Decode(r, typed.RFC3339Codec), true
 		case "serial":
-			v.Serial, has[2] = typed.Int64Codec.Decode(r), true
+			v.Serial, has[2] = typed.Decode(r, typed.Int64Codec), true
 		case "owner":
-			v.Owner = typed.StringCodec.DecodeOpt(r)
+			v.Owner = typed.DecodeOpt(r, typed.StringCodec)
 		case "level":
-			v.Level = typed.Float64Codec.DecodeOpt(r)
+			v.Level = typed.DecodeOpt(r, typed.Float64Codec)
 		case "charge":
-			v.Charge = typed.Float64Codec.DecodeOpt(r)
+			v.Charge = typed.DecodeOpt(r, typed.Float64Codec)
 		case "active":
-			v.Active, has[3] = typed.BoolCodec.Decode(r), true
+			v.Active, has[3] = typed.Decode(r, typed.BoolCodec), true
 		case "note":
-			v.Note = typed.StringCodec.DecodeOpt(r)
+			v.Note = typed.DecodeOpt(r, typed.StringCodec)
 		case "mode":
-			v.Mode = deviceModeCodec.DecodeOpt(r)
+			v.Mode = typed.DecodeOpt(r, deviceModeCodec)
 		case "expiresAt":
-			v.ExpiresAt = typed.UnixCodec.DecodeOpt(r)
+			v.ExpiresAt = typed.DecodeOpt(r, typed.UnixCodec)
 		case "bootedAt":
-			v.BootedAt = typed.UnixMilliCodec.DecodeOpt(r)
+			v.BootedAt = typed.DecodeOpt(r, typed.UnixMilliCodec)
 		case "counters":
-			v.Counters = deviceCountersCodec.DecodeOpt(r)
+			v.Counters = typed.DecodeOpt(r, deviceCountersCodec)
 		case "labels":
-			v.Labels = deviceLabelsCodec.DecodeOpt(r)
+			v.Labels = typed.DecodeOpt(r, deviceLabelsCodec)
 		case "samples":
-			v.Samples = deviceSamplesCodec.DecodeOpt(r)
+			v.Samples = typed.DecodeOpt(r, deviceSamplesCodec)
 		case "grid":
-			v.Grid = deviceGridCodec.DecodeOpt(r)
+			v.Grid = typed.DecodeOpt(r, deviceGridCodec)
 		case "raw":
-			v.Raw = deviceRawCodec.DecodeOpt(r)
+			v.Raw = typed.DecodeOpt(r, deviceRawCodec)
 		case "settings":
-			v.Settings = deviceSettingsCodec.DecodeOpt(r)
+			v.Settings = typed.DecodeOpt(r, deviceSettingsCodec)
 		case "history":
-			v.History = deviceHistoryCodec.DecodeOpt(r)
+			v.History = typed.DecodeOpt(r, deviceHistoryCodec)
 		case "limits":
-			v.Limits, has[4] = deviceLimitsCodec.Decode(r), true
+			v.Limits, has[4] = typed.Decode(r, deviceLimitsCodec), true
 		default:
 			r.Keep()
 		}
@@ -411,14 +492,14 @@ func decodeDeviceSettings(r *typed.Reader) (v DeviceSettings) {
 
 func encodeDeviceHistoryItem(w *typed.Writer, v DeviceHistoryItem) {
 	w.Extra(v.Extra)
-	typed.StringCodec.EncodeOpt(w, "event", v.Event, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "event", typed.StringCodec, v.Event, typed.MayBeAbsent)
 }
 
 func decodeDeviceHistoryItem(r *typed.Reader) (v DeviceHistoryItem) {
 	for r.Next() {
 		switch r.Name() {
 		case "event":
-			v.Event = typed.StringCodec.DecodeOpt(r)
+			v.Event = typed.DecodeOpt(r, typed.StringCodec)
 		default:
 			r.Keep()
 		}
@@ -429,17 +510,17 @@ func decodeDeviceHistoryItem(r *typed.Reader) (v DeviceHistoryItem) {
 
 func encodeDeviceLimitsBurst(w *typed.Writer, v DeviceLimitsBurst) {
 	w.Extra(v.Extra)
-	typed.Float64Codec.EncodeOpt(w, "size", v.Size, typed.MayBeAbsent)
-	typed.Float64Codec.EncodeOpt(w, "window", v.Window, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "size", typed.Float64Codec, v.Size, typed.MayBeAbsent)
+	typed.EncodeOpt(w, "window", typed.Float64Codec, v.Window, typed.MayBeAbsent)
 }
 
 func decodeDeviceLimitsBurst(r *typed.Reader) (v DeviceLimitsBurst) {
 	for r.Next() {
 		switch r.Name() {
 		case "size":
-			v.Size = typed.Float64Codec.DecodeOpt(r)
+			v.Size = typed.DecodeOpt(r, typed.Float64Codec)
 		case "window":
-			v.Window = typed.Float64Codec.DecodeOpt(r)
+			v.Window = typed.DecodeOpt(r, typed.Float64Codec)
 		default:
 			r.Keep()
 		}
@@ -450,8 +531,8 @@ func decodeDeviceLimitsBurst(r *typed.Reader) (v DeviceLimitsBurst) {
 
 func encodeDeviceLimits(w *typed.Writer, v DeviceLimits) {
 	w.Extra(v.Extra)
-	typed.Int64Codec.Encode(w, "daily", v.Daily)
-	deviceLimitsBurstCodec.EncodeOpt(w, "burst", v.Burst, typed.MayBeAbsent|typed.MayBeNull)
+	typed.Encode(w, "daily", typed.Int64Codec, v.Daily)
+	typed.EncodeOpt(w, "burst", deviceLimitsBurstCodec, v.Burst, typed.MayBeAbsent|typed.MayBeNull)
 }
 
 func decodeDeviceLimits(r *typed.Reader) (v DeviceLimits) {
@@ -459,9 +540,9 @@ func decodeDeviceLimits(r *typed.Reader) (v DeviceLimits) {
 	for r.Next() {
 		switch r.Name() {
 		case "daily":
-			v.Daily, has[0] = typed.Int64Codec.Decode(r), true
+			v.Daily, has[0] = typed.Decode(r, typed.Int64Codec), true
 		case "burst":
-			v.Burst = deviceLimitsBurstCodec.DecodeOpt(r)
+			v.Burst = typed.DecodeOpt(r, deviceLimitsBurstCodec)
 		default:
 			r.Keep()
 		}

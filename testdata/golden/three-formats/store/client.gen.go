@@ -14,7 +14,7 @@ import (
 // If this does not compile, the runtime is older than the generator. Upgrade it:
 //
 //	go get github.com/celerity-dsgen/dsgen@latest
-const _ = typed.GeneratedCodeNeedsRuntimeVersion1
+const _ = typed.GeneratedCodeNeedsRuntimeVersion2
 
 // Client has a repository for each datastore. It is safe for concurrent use.
 type Client struct {

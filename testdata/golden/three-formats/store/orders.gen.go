@@ -4,6 +4,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -44,31 +46,111 @@ func (v Sale) Key() SaleKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v Sale) Validate() error {
-	return saleCodec.Validate(v)
+	return typed.Validate(saleCodec, v)
 }
 
-// OrdersRepository reads and writes the datastore "orders". Besides its queries it has
-// GetItem, PutItem, UpdateItem and the other methods of [typed.Repository].
+// OrdersRepository reads and writes the datastore "orders". It is safe for concurrent use.
 type OrdersRepository struct {
 	ordersOperations
 }
 
-type ordersOperations = typed.Repository[Sale, SaleKey, string]
+type ordersOperations = typed.Operations[Sale, SaleKey, string]
 
 func newOrdersRepository(c *typed.Client) *OrdersRepository {
 	return &OrdersRepository{
-		ordersOperations: typed.NewRepository(c, &saleMapping),
+		ordersOperations: typed.Bind(c, &saleModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *OrdersRepository) GetItem(ctx context.Context, key SaleKey) (Sale, datastore.Revision[Sale], error) {
+	return typed.GetItem(ctx, &r.ordersOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *OrdersRepository) PutItem(ctx context.Context, item Sale, preconditions ...datastore.Precondition[Sale]) (datastore.Revision[Sale], error) {
+	return typed.PutItem(ctx, &r.ordersOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *OrdersRepository) UpdateItem(ctx context.Context, key SaleKey, args ...datastore.UpdateArg[Sale]) (datastore.Revision[Sale], error) {
+	return typed.UpdateItem(ctx, &r.ordersOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *OrdersRepository) DeleteItem(ctx context.Context, key SaleKey, preconditions ...datastore.Precondition[Sale]) error {
+	return typed.DeleteItem(ctx, &r.ordersOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *OrdersRepository) ModifyItem(ctx context.Context, key SaleKey, change func(*Sale) error) (Sale, datastore.Revision[Sale], error) {
+	return typed.ModifyItem(ctx, &r.ordersOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *OrdersRepository) UpsertItem(ctx context.Context, key SaleKey, change func(item *Sale, exists bool) error) (Sale, datastore.Revision[Sale], error) {
+	return typed.UpsertItem(ctx, &r.ordersOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *OrdersRepository) BatchGetItems(ctx context.Context, keys []SaleKey) (records []datastore.Record[Sale], unprocessed []SaleKey, err error) {
+	return typed.BatchGetItems(ctx, &r.ordersOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *OrdersRepository) BatchWriteItems(ctx context.Context, batch SaleBatch) (unprocessed SaleBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.ordersOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *OrdersRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[SaleKey]) error {
+	return typed.AtomicWrite(ctx, &r.ordersOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *OrdersRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[SaleKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.ordersOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *OrdersRepository) PutOp(item Sale, preconditions ...datastore.Precondition[Sale]) datastore.Op[SaleKey] {
+	return typed.PutOp[SaleKey](&r.ordersOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *OrdersRepository) UpdateOp(key SaleKey, args ...datastore.UpdateArg[Sale]) datastore.Op[SaleKey] {
+	return typed.UpdateOp[SaleKey](&r.ordersOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *OrdersRepository) DeleteOp(key SaleKey, preconditions ...datastore.Precondition[Sale]) datastore.Op[SaleKey] {
+	return typed.DeleteOp[SaleKey](&r.ordersOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *OrdersRepository) Scan() datastore.Scan[Sale] {
+	return typed.Scan(&r.ordersOperations)
 }
 
 // Query reads one partition of the table, in the order of Number.
 func (r *OrdersRepository) Query(customerID string) datastore.RangeQuery[Sale, int64] {
-	return typed.WithRange(typed.QueryTable(r, typed.StringCodec.Key(customerID)), typed.Int64Codec)
+	return typed.Ranged(typed.QueryTable(r, typed.Key(typed.StringCodec, customerID)), typed.Int64Codec)
 }
 
 // QueryByStatus reads one partition of the index "byStatus", which may lag behind writes.
 func (r *OrdersRepository) QueryByStatus(status string) datastore.Query[Sale] {
-	return typed.QueryIndex(r, "byStatus", typed.StringCodec.Key(status))
+	return typed.QueryIndex(r, "byStatus", typed.Key(typed.StringCodec, status))
 }
 
 // SaleBatch is the argument of BatchWriteItems.
@@ -77,10 +159,10 @@ type SaleBatch = datastore.Batch[Sale, SaleKey]
 // SaleFields has a path for each field of [Sale], to make conditions, updates and
 // projections.
 var SaleFields = salePaths{
-	CustomerID: typed.Field[typed.StringKey[Sale]](typed.At("customerId"), typed.StringCodec),
-	Number:     typed.Field[typed.OrderedKey[Sale, int64]](typed.At("number"), typed.Int64Codec),
-	Status:     typed.Field[typed.String[Sale]](typed.At("status"), typed.StringCodec),
-	ExpiresAt:  typed.Field[typed.OptionalNullableNumber[Sale, float64]](typed.At("expiresAt"), typed.Float64Codec),
+	CustomerID: typed.Path[*Sale](typed.At("customerId"), typed.StringCodec),
+	Number:     typed.Path[*Sale](typed.At("number"), typed.Int64Codec),
+	Status:     typed.Path[*Sale](typed.At("status"), typed.StringCodec),
+	ExpiresAt:  typed.Path[*Sale](typed.At("expiresAt"), typed.Float64Codec),
 }
 
 type salePaths struct {
@@ -108,10 +190,10 @@ var ordersTable = typed.Table{
 }
 
 func encodeSaleKey(k SaleKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.CustomerID), typed.Int64Codec.Key(k.Number)
+	return typed.Key(typed.StringCodec, k.CustomerID), typed.Key(typed.Int64Codec, k.Number)
 }
 
-var saleMapping = typed.Mapping[Sale, SaleKey, string]{
+var saleModel = typed.Model[Sale, SaleKey, string]{
 	Table:     &ordersTable,
 	Item:      saleCodec,
 	Partition: typed.StringCodec,
@@ -125,15 +207,15 @@ var saleMapping = typed.Mapping[Sale, SaleKey, string]{
 }
 
 var (
-	saleCodec = typed.ObjectCodec(encodeSale, decodeSale)
+	saleCodec = typed.ObjectOf(encodeSale, decodeSale)
 )
 
 func encodeSale(w *typed.Writer, v Sale) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "customerId", v.CustomerID)
-	typed.Int64Codec.Encode(w, "number", v.Number)
-	typed.StringCodec.Encode(w, "status", v.Status)
-	typed.Float64Codec.EncodeOpt(w, "expiresAt", v.ExpiresAt, typed.MayBeAbsent|typed.MayBeNull)
+	typed.Encode(w, "customerId", typed.StringCodec, v.CustomerID)
+	typed.Encode(w, "number", typed.Int64Codec, v.Number)
+	typed.Encode(w, "status", typed.StringCodec, v.Status)
+	typed.EncodeOpt(w, "expiresAt", typed.Float64Codec, v.ExpiresAt, typed.MayBeAbsent|typed.MayBeNull)
 }
 
 func decodeSale(r *typed.Reader) (v Sale) {
@@ -141,13 +223,13 @@ func decodeSale(r *typed.Reader) (v Sale) {
 	for r.Next() {
 		switch r.Name() {
 		case "customerId":
-			v.CustomerID, has[0] = typed.StringCodec.Decode(r), true
+			v.CustomerID, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "number":
-			v.Number, has[1] = typed.Int64Codec.Decode(r), true
+			v.Number, has[1] = typed.Decode(r, typed.Int64Codec), true
 		case "status":
-			v.Status, has[2] = typed.StringCodec.Decode(r), true
+			v.Status, has[2] = typed.Decode(r, typed.StringCodec), true
 		case "expiresAt":
-			v.ExpiresAt = typed.Float64Codec.DecodeOpt(r)
+			v.ExpiresAt = typed.DecodeOpt(r, typed.Float64Codec)
 		default:
 			r.Keep()
 		}

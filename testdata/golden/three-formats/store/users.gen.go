@@ -4,6 +4,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -38,26 +40,106 @@ func (v User) Key() UserKey {
 // Validate returns a [*datastore.ValidationError] for each way in which the item breaks its
 // schema.
 func (v User) Validate() error {
-	return userCodec.Validate(v)
+	return typed.Validate(userCodec, v)
 }
 
-// UsersRepository reads and writes the datastore "users". Besides its queries it has GetItem,
-// PutItem, UpdateItem and the other methods of [typed.Repository].
+// UsersRepository reads and writes the datastore "users". It is safe for concurrent use.
 type UsersRepository struct {
 	usersOperations
 }
 
-type usersOperations = typed.Repository[User, UserKey, string]
+type usersOperations = typed.Operations[User, UserKey, string]
 
 func newUsersRepository(c *typed.Client) *UsersRepository {
 	return &UsersRepository{
-		usersOperations: typed.NewRepository(c, &userMapping),
+		usersOperations: typed.Bind(c, &userModel),
 	}
+}
+
+// GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
+// that finished before it.
+func (r *UsersRepository) GetItem(ctx context.Context, key UserKey) (User, datastore.Revision[User], error) {
+	return typed.GetItem(ctx, &r.usersOperations, key)
+}
+
+// PutItem creates an item or replaces it whole, and returns its new revision.
+func (r *UsersRepository) PutItem(ctx context.Context, item User, preconditions ...datastore.Precondition[User]) (datastore.Revision[User], error) {
+	return typed.PutItem(ctx, &r.usersOperations, item, preconditions...)
+}
+
+// UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new revision.
+// It never creates an item: a missing one is [datastore.ErrNotFound], or
+// [datastore.ErrConditionFailed] if the arguments include a precondition.
+func (r *UsersRepository) UpdateItem(ctx context.Context, key UserKey, args ...datastore.UpdateArg[User]) (datastore.Revision[User], error) {
+	return typed.UpdateItem(ctx, &r.usersOperations, key, args...)
+}
+
+// DeleteItem removes an item. Without a precondition, it succeeds if there is none.
+func (r *UsersRepository) DeleteItem(ctx context.Context, key UserKey, preconditions ...datastore.Precondition[User]) error {
+	return typed.DeleteItem(ctx, &r.usersOperations, key, preconditions...)
+}
+
+// ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
+// meanwhile. If somebody did, it starts again, so change may run several times and should do
+// nothing else. An error from change is returned as it is, and nothing is written.
+func (r *UsersRepository) ModifyItem(ctx context.Context, key UserKey, change func(*User) error) (User, datastore.Revision[User], error) {
+	return typed.ModifyItem(ctx, &r.usersOperations, key, change)
+}
+
+// UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
+// schema's defaults.
+func (r *UsersRepository) UpsertItem(ctx context.Context, key UserKey, change func(item *User, exists bool) error) (User, datastore.Revision[User], error) {
+	return typed.UpsertItem(ctx, &r.usersOperations, key, change)
+}
+
+// BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
+// keys that it did not get to come back too, with [datastore.ErrUnprocessed].
+func (r *UsersRepository) BatchGetItems(ctx context.Context, keys []UserKey) (records []datastore.Record[User], unprocessed []UserKey, err error) {
+	return typed.BatchGetItems(ctx, &r.usersOperations, keys)
+}
+
+// BatchWriteItems applies any number of puts and deletes, in any order and not atomically. It
+// returns those not known to have succeeded, with [datastore.ErrUnprocessed].
+func (r *UsersRepository) BatchWriteItems(ctx context.Context, batch UserBatch) (unprocessed UserBatch, err error) {
+	return typed.BatchWriteItems(ctx, &r.usersOperations, batch)
+}
+
+// AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
+// given partition. A refusal wraps a [*datastore.OpError] that names the operation.
+func (r *UsersRepository) AtomicWrite(ctx context.Context, partition string, ops ...datastore.Op[UserKey]) error {
+	return typed.AtomicWrite(ctx, &r.usersOperations, partition, ops...)
+}
+
+// AtomicWriteOnce is like AtomicWrite with up to 99 operations, but applies them at most once
+// for a key within the partition. So it is safe to call again after any error, for 10 minutes
+// on DynamoDB and 24 hours elsewhere.
+func (r *UsersRepository) AtomicWriteOnce(ctx context.Context, key datastore.IdempotencyKey, partition string, ops ...datastore.Op[UserKey]) error {
+	return typed.AtomicWriteOnce(ctx, &r.usersOperations, key, partition, ops...)
+}
+
+// PutOp returns a PutItem as an operation of an atomic write.
+func (r *UsersRepository) PutOp(item User, preconditions ...datastore.Precondition[User]) datastore.Op[UserKey] {
+	return typed.PutOp[UserKey](&r.usersOperations, item, preconditions...)
+}
+
+// UpdateOp returns an UpdateItem as an operation of an atomic write.
+func (r *UsersRepository) UpdateOp(key UserKey, args ...datastore.UpdateArg[User]) datastore.Op[UserKey] {
+	return typed.UpdateOp[UserKey](&r.usersOperations, key, args...)
+}
+
+// DeleteOp returns a DeleteItem as an operation of an atomic write.
+func (r *UsersRepository) DeleteOp(key UserKey, preconditions ...datastore.Precondition[User]) datastore.Op[UserKey] {
+	return typed.DeleteOp[UserKey](&r.usersOperations, key, preconditions...)
+}
+
+// Scan reads the whole table, in no particular order.
+func (r *UsersRepository) Scan() datastore.Scan[User] {
+	return typed.Scan(&r.usersOperations)
 }
 
 // Query reads one partition of the table.
 func (r *UsersRepository) Query(id string) datastore.Query[User] {
-	return typed.QueryTable(r, typed.StringCodec.Key(id))
+	return typed.QueryTable(r, typed.Key(typed.StringCodec, id))
 }
 
 // UserBatch is the argument of BatchWriteItems.
@@ -66,8 +148,8 @@ type UserBatch = datastore.Batch[User, UserKey]
 // UserFields has a path for each field of [User], to make conditions, updates and
 // projections.
 var UserFields = userPaths{
-	ID:       typed.Field[typed.StringKey[User]](typed.At("id"), typed.StringCodec),
-	Greeting: typed.Field[typed.OptionalString[User]](typed.At("greeting"), typed.StringCodec),
+	ID:       typed.Path[*User](typed.At("id"), typed.StringCodec),
+	Greeting: typed.Path[*User](typed.At("greeting"), typed.StringCodec),
 }
 
 type userPaths struct {
@@ -86,10 +168,10 @@ var usersTable = typed.Table{
 }
 
 func encodeUserKey(k UserKey) (partition, sort typed.KeyPart) {
-	return typed.StringCodec.Key(k.ID), typed.KeyPart{}
+	return typed.Key(typed.StringCodec, k.ID), typed.KeyPart{}
 }
 
-var userMapping = typed.Mapping[User, UserKey, string]{
+var userModel = typed.Model[User, UserKey, string]{
 	Table:     &usersTable,
 	Item:      userCodec,
 	Partition: typed.StringCodec,
@@ -102,13 +184,13 @@ var userMapping = typed.Mapping[User, UserKey, string]{
 }
 
 var (
-	userCodec = typed.ObjectCodec(encodeUser, decodeUser)
+	userCodec = typed.ObjectOf(encodeUser, decodeUser)
 )
 
 func encodeUser(w *typed.Writer, v User) {
 	w.Extra(v.Extra)
-	typed.StringCodec.Encode(w, "id", v.ID)
-	typed.StringCodec.EncodeOpt(w, "greeting", v.Greeting, typed.MayBeAbsent)
+	typed.Encode(w, "id", typed.StringCodec, v.ID)
+	typed.EncodeOpt(w, "greeting", typed.StringCodec, v.Greeting, typed.MayBeAbsent)
 }
 
 func decodeUser(r *typed.Reader) (v User) {
@@ -116,9 +198,9 @@ func decodeUser(r *typed.Reader) (v User) {
 	for r.Next() {
 		switch r.Name() {
 		case "id":
-			v.ID, has[0] = typed.StringCodec.Decode(r), true
+			v.ID, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "greeting":
-			v.Greeting = typed.StringCodec.DecodeOpt(r)
+			v.Greeting = typed.DecodeOpt(r, typed.StringCodec)
 		default:
 			r.Keep()
 		}

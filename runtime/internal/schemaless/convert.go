@@ -1,9 +1,8 @@
-// Package loose holds the values that no schema describes: undeclared fields, and the
+// Package schemaless holds the values that no schema describes: undeclared fields, and the
 // elements of an array without items.
-package loose
+package schemaless
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -119,10 +118,8 @@ func throughJSON(v any, depth int) (driver.Value, error) {
 	if err != nil { // Its message may quote the value.
 		return driver.Value{}, fmt.Errorf("this %T has no JSON form", v)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
 	var plain any
-	if decoder.Decode(&plain) != nil {
+	if DecodeExactly(text, &plain) != nil {
 		return driver.Value{}, limit.ErrDepth // Nothing else keeps Marshal's output from being read.
 	}
 	if wasMended(v, text, plain) {

@@ -1,4 +1,4 @@
-package loose
+package schemaless
 
 import (
 	"encoding/json"

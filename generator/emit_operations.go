@@ -1,0 +1,103 @@
+package generator
+
+import (
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+)
+
+// operation is a method of a repository. It hands its arguments to the function of the same
+// name in package typed.
+type operation struct {
+	name, comment string
+	parameters    []parameter
+	results       []jen.Code
+}
+
+// parameter has a name that ends in "..." if it is variadic.
+type parameter struct {
+	name string
+	typ  jen.Code
+}
+
+// operationsOf returns the methods of a repository, other than its queries.
+func operationsOf(s *store, r *repository) []operation {
+	item, key, failure := jen.Id(r.item.name), jen.Id(s.key.name), jen.Error()
+	ofItem := func(name string) *jen.Statement { return fromDatastore(name).Index(item) }
+	revision, op := ofItem("Revision"), fromDatastore("Op").Index(key)
+	var (
+		ctx           = parameter{"ctx", jen.Qual("context", "Context")}
+		keyParameter  = parameter{"key", key}
+		itemParameter = parameter{"item", item}
+		preconditions = parameter{"preconditions...", ofItem("Precondition")}
+		args          = parameter{"args...", ofItem("UpdateArg")}
+		partition     = parameter{"partition", s.key.fields[0].typ.code()}
+		ops           = parameter{"ops...", op}
+	)
+	takes := func(parameters ...parameter) []parameter { return parameters }
+	gives := func(results ...jen.Code) []jen.Code { return results }
+
+	operations := []operation{
+		{"GetItem", "returns an item and its revision, or [datastore.ErrNotFound]. It sees every write that finished before it.",
+			takes(ctx, keyParameter), gives(item, revision, failure)},
+		{"PutItem", "creates an item or replaces it whole, and returns its new revision.",
+			takes(ctx, itemParameter, preconditions), gives(revision, failure)},
+		{"UpdateItem", "applies 1 to 10 updates of distinct fields, and returns the item's new revision. It never creates an item: " +
+			"a missing one is [datastore.ErrNotFound], or [datastore.ErrConditionFailed] if the arguments include a precondition.",
+			takes(ctx, keyParameter, args), gives(revision, failure)},
+		{"DeleteItem", "removes an item. Without a precondition, it succeeds if there is none.",
+			takes(ctx, keyParameter, preconditions), gives(failure)},
+		{"ModifyItem", "reads an item, lets change alter it, and puts it back if nobody wrote it meanwhile. If somebody did, it starts again, " +
+			"so change may run several times and should do nothing else. An error from change is returned as it is, and nothing is written.",
+			takes(ctx, keyParameter, parameter{"change", jen.Func().Params(jen.Op("*").Add(item)).Error()}), gives(item, revision, failure)},
+	}
+	if r.unknown == nil {
+		change := jen.Func().Params(jen.Id("item").Op("*").Add(item), jen.Id("exists").Bool()).Error()
+		operations = append(operations, operation{"UpsertItem", "is like ModifyItem, but where there is no item it starts from the key and the schema's defaults.",
+			takes(ctx, keyParameter, parameter{"change", change}), gives(item, revision, failure)})
+	}
+	return append(operations, []operation{
+		{"BatchGetItems", "reads any number of keys, and returns the items that exist, in any order. " +
+			"The keys that it did not get to come back too, with [datastore.ErrUnprocessed].",
+			takes(ctx, parameter{"keys", jen.Index().Add(key)}),
+			gives(jen.Id("records").Index().Add(ofItem("Record")), jen.Id("unprocessed").Index().Add(key), jen.Id("err").Error())},
+		{"BatchWriteItems", "applies any number of puts and deletes, in any order and not atomically. " +
+			"It returns those not known to have succeeded, with [datastore.ErrUnprocessed].",
+			takes(ctx, parameter{"batch", jen.Id(r.batch)}), gives(jen.Id("unprocessed").Id(r.batch), jen.Id("err").Error())},
+		{"AtomicWrite", "applies all of up to 100 operations or none. Each is on its own key in the given partition. " +
+			"A refusal wraps a [*datastore.OpError] that names the operation.",
+			takes(ctx, partition, ops), gives(failure)},
+		{"AtomicWriteOnce", "is like AtomicWrite with up to 99 operations, but applies them at most once for a key within the partition. " +
+			"So it is safe to call again after any error, for 10 minutes on DynamoDB and 24 hours elsewhere.",
+			takes(ctx, parameter{"key", fromDatastore("IdempotencyKey")}, partition, ops), gives(failure)},
+		{"PutOp", "returns a PutItem as an operation of an atomic write.", takes(itemParameter, preconditions), gives(op)},
+		{"UpdateOp", "returns an UpdateItem as an operation of an atomic write.", takes(keyParameter, args), gives(op)},
+		{"DeleteOp", "returns a DeleteItem as an operation of an atomic write.", takes(keyParameter, preconditions), gives(op)},
+		{"Scan", "reads the whole table, in no particular order.", nil, gives(ofItem("Scan"))},
+	}...)
+}
+
+func emitOperations(f *jen.File, s *store, r *repository) {
+	for _, o := range operationsOf(s, r) {
+		var parameters []jen.Code
+		arguments := []jen.Code{jen.Op("&").Id("r").Dot(r.operations)}
+		for _, p := range o.parameters {
+			name, variadic := strings.CutSuffix(p.name, "...")
+			declared, passed := jen.Id(name), jen.Id(name)
+			if variadic {
+				declared.Op("...")
+				passed.Op("...")
+			}
+			parameters, arguments = append(parameters, declared.Add(p.typ)), append(arguments, passed)
+			if name == "ctx" {
+				arguments[0], arguments[1] = arguments[1], arguments[0]
+			}
+		}
+		function := fromTyped(o.name)
+		if strings.HasSuffix(o.name, "Op") {
+			function.Index(jen.Id(s.key.name))
+		}
+		declare(f, doc(o.name+" "+o.comment).Func().Params(jen.Id("r").Op("*").Id(r.name)).Id(o.name).Params(parameters...).Params(o.results...).
+			Block(jen.Return(function.Call(arguments...))))
+	}
+}

@@ -1,0 +1,111 @@
+package expr
+
+import (
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+)
+
+// Place is where a field stands in its item.
+type Place struct {
+	Path driver.Path
+	// Unsure says that the schema lets the parent be absent or null.
+	Unsure bool
+	// InMap counts the path's last names that lead into a map. A map cannot be marked as
+	// partial, so a projection of an entry takes all of it.
+	InMap int
+}
+
+// Site is a field that holds a V. It does not depend on the item's type, so the functions
+// that make its conditions and updates are compiled once for all datastores. It is nil
+// in a zero-value path.
+type Site[V any] struct {
+	Place
+	Encode func(driver.Path, V) engine.Operand
+	// Sum says how an increment of the field adds.
+	Sum Sum
+}
+
+// Sum is a kind of arithmetic.
+type Sum uint8
+
+// The kinds of arithmetic.
+const (
+	FloatSum Sum = iota
+	IntegerSum
+)
+
+//go:noinline
+func projects[V any](s *Site[V]) driver.Path {
+	if s == nil {
+		return nil
+	}
+	return s.Path[:len(s.Path)-s.InMap]
+}
+
+//go:noinline
+func test[V any](s *Site[V], op driver.Operator, values ...V) engine.Condition {
+	if s == nil {
+		return engine.Compare(op, nil)
+	}
+	var operands [2]engine.Operand
+	for i, v := range values {
+		operands[i] = s.Encode(s.Path, v)
+	}
+	return engine.Compare(op, s.Path, operands[:]...)
+}
+
+// search is like test, for an operand that is a piece of the field's text.
+//
+//go:noinline
+func search[V any](s *Site[V], op driver.Operator, text string) engine.Condition {
+	if s == nil {
+		return engine.Compare(op, nil)
+	}
+	return engine.Compare(op, s.Path, engine.Text(s.Path, text))
+}
+
+//go:noinline
+func in[V any](s *Site[V], values []V) engine.Condition {
+	return engine.Combine(driver.Or, len(values), func(i int) engine.Condition { return test(s, driver.Eq, values[i]) })
+}
+
+// edit is a kind of update, as a path's method asks for it.
+type edit uint8
+
+const (
+	set edit = iota
+	setNull
+	remove
+	increment
+	incrementNullable
+)
+
+//go:noinline
+func change[V any](s *Site[V], e edit, values ...V) engine.Update {
+	if s == nil {
+		return updateAt(Place{}, e, engine.Operand{}, FloatSum)
+	}
+	var value engine.Operand
+	if len(values) > 0 {
+		value = s.Encode(s.Path, values[0])
+	}
+	return updateAt(s.Place, e, value, s.Sum)
+}
+
+func updateAt(p Place, e edit, value engine.Operand, sum Sum) engine.Update {
+	u := driver.Update{Kind: driver.Set, Path: p.Path, Unsure: p.Unsure || e == incrementNullable}
+	switch e {
+	case set:
+	case setNull:
+		value.Value = driver.NullValue()
+	case remove:
+		u.Kind = driver.Remove
+	case increment, incrementNullable:
+		u.Kind, u.Integer = driver.Increment, sum == IntegerSum
+	}
+	return engine.NewUpdate(u, value)
+}
+
+func condition[P any](c engine.Condition) Condition[P] { return box.Seal[Condition[P]](c) }
+func update[P any](u engine.Update) Update[P]          { return box.Seal[Update[P]](u) }
