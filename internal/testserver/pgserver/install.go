@@ -1,6 +1,7 @@
 package pgserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,11 +20,27 @@ func programs(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if dir := find(ctx, prefix); dir != "" {
-		return dir, nil
-	}
+	return findOrInstall("PostgreSQL", prefix, func() string { return find(ctx, prefix) }, func() error { return install(ctx, prefix) })
+}
 
-	// The tests of several packages may get here at once.
+// poolerProgram returns the path of PgBouncer, and installs it if need be. conda-forge lacks it.
+func poolerProgram(ctx context.Context) (string, error) {
+	prefix, err := installPrefix()
+	if err != nil {
+		return "", err
+	}
+	return findOrInstall("PgBouncer", prefix, func() string {
+		onPath, _ := exec.LookPath("pgbouncer")
+		debian, _ := exec.LookPath("/usr/sbin/pgbouncer")
+		return cmp.Or(onPath, debian)
+	}, func() error { return installFromDebian(ctx, "pgbouncer", "put pgbouncer on PATH") })
+}
+
+// findOrInstall holds a lock while it installs, since the tests of several packages may get here at once.
+func findOrInstall(name, prefix string, find func() string, install func() error) (string, error) {
+	if path := find(); path != "" {
+		return path, nil
+	}
 	if err := os.MkdirAll(filepath.Dir(prefix), 0o755); err != nil {
 		return "", err
 	}
@@ -35,16 +52,16 @@ func programs(ctx context.Context) (string, error) {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return "", err
 	}
-	if dir := find(ctx, prefix); dir != "" {
-		return dir, nil
+	if path := find(); path != "" {
+		return path, nil
 	}
-	if err := install(ctx, prefix); err != nil {
-		return "", fmt.Errorf("install PostgreSQL: %w", err)
+	if err := install(); err != nil {
+		return "", fmt.Errorf("install %s: %w", name, err)
 	}
-	if dir := find(ctx, prefix); dir != "" {
-		return dir, nil
+	if path := find(); path != "" {
+		return path, nil
 	}
-	return "", errors.New("installed PostgreSQL, but found no initdb")
+	return "", fmt.Errorf("installed %s, but did not find it", name)
 }
 
 func installPrefix() (string, error) {
@@ -60,6 +77,7 @@ const installedMark = ".installed"
 func find(ctx context.Context, prefix string) string {
 	var dirs []string
 	if initdb, err := exec.LookPath("initdb"); err == nil {
+		initdb, _ = filepath.EvalSymlinks(initdb) // The other programs may have no links beside it.
 		dirs = append(dirs, filepath.Dir(initdb))
 	}
 	if out, err := exec.CommandContext(ctx, "pg_config", "--bindir").Output(); err == nil {
@@ -93,13 +111,18 @@ func install(ctx context.Context, prefix string) error {
 		}
 		return os.WriteFile(filepath.Join(prefix, installedMark), nil, 0o644)
 	}
+	return installFromDebian(ctx, "postgresql", "put the initdb of version 15 or later on PATH, or micromamba to install it with")
+}
+
+// installFromDebian fails with the advice where it has no apt-get or no right to run it.
+func installFromDebian(ctx context.Context, name, advice string) error {
 	if _, err := exec.LookPath("apt-get"); err != nil || os.Geteuid() != 0 {
-		return errors.New("put the initdb of version 15 or later on PATH, or micromamba to install it with")
+		return errors.New(advice)
 	}
 	if err := run(exec.CommandContext(ctx, "apt-get", "update")); err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, "apt-get", "install", "-y", "--no-install-recommends", "postgresql")
+	cmd := exec.CommandContext(ctx, "apt-get", "install", "-y", "--no-install-recommends", name)
 	cmd.Env = append(os.Environ(), "DEBIAN_FRONTEND=noninteractive")
 	return run(cmd)
 }

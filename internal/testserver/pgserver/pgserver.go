@@ -5,6 +5,7 @@
 package pgserver
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -30,6 +31,7 @@ type Server struct {
 	URL string
 
 	programs, dir string
+	password      string
 	port          int
 	owner         *syscall.Credential // nil to run as the caller
 	postmaster    *os.Process         // nil while the server is down
@@ -39,8 +41,21 @@ type Server struct {
 }
 
 // Start creates a database in a temporary directory, and returns once it takes connections.
-func Start(ctx context.Context) (_ *Server, err error) {
-	s := &Server{}
+func Start(ctx context.Context) (*Server, error) {
+	return start(ctx, rand.Text(), (*Server).initialize)
+}
+
+// StartStandby starts a copy of the server that follows it and takes reads. The server's commits
+// wait for it if synchronous_standby_names is "*".
+func (s *Server) StartStandby(ctx context.Context) (*Server, error) {
+	return start(ctx, s.password, func(standby *Server) error {
+		return run(standby.command(filepath.Join(s.programs, "pg_basebackup"), "--dbname="+s.URL, "--pgdata=data",
+			"--no-sync", "--checkpoint=fast", "--write-recovery-conf"))
+	})
+}
+
+func start(ctx context.Context, password string, createData func(*Server) error) (_ *Server, err error) {
+	s := &Server{password: password}
 	if s.programs, err = programs(ctx); err != nil {
 		return nil, err
 	}
@@ -53,12 +68,11 @@ func Start(ctx context.Context) (_ *Server, err error) {
 	if err := s.startJanitor(); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(s.dir))
 	}
-	password := rand.Text()
-	if err = s.initialize(ctx, password); err == nil {
+	if err = cmp.Or(createData(s), ctx.Err()); err == nil {
 		s.port, err = testserver.FreePort()
 	}
 	if err == nil {
-		s.URL = fmt.Sprintf("postgres://postgres:%s@127.0.0.1:%d/postgres?sslmode=disable", password, s.port)
+		s.URL = s.urlAt(s.port)
 		err = s.launch(ctx)
 	}
 	if err != nil {
@@ -66,6 +80,10 @@ func Start(ctx context.Context) (_ *Server, err error) {
 		return nil, fmt.Errorf("start PostgreSQL: %w", err)
 	}
 	return s, nil
+}
+
+func (s *Server) urlAt(port int) string {
+	return fmt.Sprintf("postgres://postgres:%s@127.0.0.1:%d/postgres?sslmode=disable", s.password, port)
 }
 
 // Stop ends the server and removes its files.
@@ -146,9 +164,8 @@ func (s *Server) startJanitor() (err error) {
 	return s.janitor.Start()
 }
 
-func (s *Server) initialize(ctx context.Context, password string) error {
-	file := filepath.Join(s.dir, "password")
-	if err := errors.Join(os.WriteFile(file, []byte(password), 0o600), s.own(file), ctx.Err()); err != nil {
+func (s *Server) initialize() error {
+	if err := s.writeFile("password", s.password); err != nil {
 		return err
 	}
 	return run(s.command(filepath.Join(s.programs, "initdb"), "--pgdata=data", "--no-sync",
@@ -157,20 +174,30 @@ func (s *Server) initialize(ctx context.Context, password string) error {
 }
 
 func (s *Server) launch(ctx context.Context) error {
-	log, err := os.Create(filepath.Join(s.dir, "log"))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = log.Close() }()
 	// Without fsync a commit still outlives the server's processes, though not the machine.
 	cmd := s.command(filepath.Join(s.programs, "postgres"), "-D", "data", "-h", "127.0.0.1", "-p", strconv.Itoa(s.port),
 		"--unix_socket_directories=", "--fsync=off", "--max_connections=200", "--dynamic_shared_memory_type=mmap")
+	exited, err := serve(ctx, cmd, "log", s.URL)
+	select {
+	case <-exited:
+	default:
+		s.postmaster, s.exited = cmd.Process, exited
+	}
+	return err
+}
+
+// serve starts a command, and waits until the URL takes connections. The channel closes when the command ends.
+func serve(ctx context.Context, cmd *exec.Cmd, logName, url string) (exited chan struct{}, err error) {
+	log, err := os.Create(filepath.Join(cmd.Dir, logName))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = log.Close() }()
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
-		return err
+		return nil, err
 	}
-	exited := make(chan struct{})
-	s.postmaster, s.exited = cmd.Process, exited
+	exited = make(chan struct{})
 	go func() {
 		_ = cmd.Wait()
 		close(exited)
@@ -179,17 +206,16 @@ func (s *Server) launch(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	for {
-		conn, err := pgconn.Connect(ctx, s.URL)
+		conn, err := pgconn.Connect(ctx, url)
 		if err == nil {
-			return conn.Close(ctx)
+			return exited, conn.Close(ctx)
 		}
 		select {
 		case <-exited:
-			s.postmaster = nil
 			text, _ := os.ReadFile(log.Name())
-			return fmt.Errorf("the server ended:\n%s", text)
+			return exited, fmt.Errorf("it ended:\n%s", text)
 		case <-ctx.Done():
-			return err
+			return exited, err
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
@@ -202,6 +228,11 @@ func (s *Server) command(program string, args ...string) *exec.Cmd {
 	cmd.Env = []string{"PATH=/usr/bin:/bin", "LC_ALL=C"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: s.owner, Setpgid: true}
 	return cmd
+}
+
+func (s *Server) writeFile(name, text string) error {
+	file := filepath.Join(s.dir, name)
+	return errors.Join(os.WriteFile(file, []byte(text), 0o600), s.own(file))
 }
 
 func (s *Server) own(path string) error {

@@ -28,6 +28,7 @@ type starter func(context.Context) (url string, stop func(), err error)
 
 var stores = map[string]starter{
 	"postgres":         adapt(pgserver.Start, func(s *pgserver.Server) string { return s.URL }),
+	"pgbouncer":        startPooled,
 	"dynamodb":         adapt(ddbserver.StartMoto, func(s *ddbserver.Server) string { return s.URL }),
 	"alternator":       adapt(ddbserver.StartDynalite, func(s *ddbserver.Server) string { return s.URL }),
 	"firestore":        adapt(fsserver.Start, func(s *fsserver.Server) string { return s.URL }),
@@ -46,6 +47,19 @@ func adapt[S interface{ Stop() }](start func(context.Context) (S, error), url fu
 		}
 		return url(s), s.Stop, nil
 	}
+}
+
+func startPooled(ctx context.Context) (string, func(), error) {
+	server, err := pgserver.Start(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	pooler, err := server.StartPooler(ctx)
+	if err != nil {
+		server.Stop()
+		return "", nil, err
+	}
+	return pooler.URL + "&default_query_exec_mode=exec", func() { pooler.Stop(); server.Stop() }, nil
 }
 
 func main() {
