@@ -8,8 +8,12 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 )
 
-// pageWork is the most items that one page examines, which bounds its time under the lock.
-const pageWork = 1000
+// A page ends once it has examined this many items, which bounds its time under the lock, or
+// holds this many bytes, which bounds what the caller decodes at once.
+const (
+	pageWork  = 1000
+	pageBytes = 4 << 20
+)
 
 var readers = sync.Pool{New: func() any { return new(driver.ItemReader) }}
 
@@ -60,7 +64,7 @@ func (h *handle) Query(_ context.Context, q *driver.Query, read func(driver.Read
 	if err != nil {
 		return driver.Value{}, err
 	}
-	limit, work := q.Limit, pageWork
+	limit, work, room := q.Limit, pageWork, pageBytes
 	if c := &h.store.controls; c.shortPages.Load() {
 		// The first page has no position yet that an empty one could return.
 		if limit, work = 1, 1; q.After.Kind() != driver.Absent && c.pages.Add(1)%2 == 1 {
@@ -71,12 +75,12 @@ func (h *handle) Query(_ context.Context, q *driver.Query, read func(driver.Read
 	var last, next driver.Value
 	t.mu.RLock()
 	t.walk(q, func(item driver.Item) bool {
-		if work--; work < 0 || limit > 0 && len(items) == limit {
+		if work--; work < 0 || room <= 0 || limit > 0 && len(items) == limit {
 			next = last
 			return false
 		}
 		if last = item.Fields; eval.Matches(q.Filter, last) {
-			items = append(items, item)
+			items, room = append(items, item), room-last.Size()
 		}
 		return true
 	})
