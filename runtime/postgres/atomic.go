@@ -29,11 +29,11 @@ const (
 // atomicWrite is a pipeline and what its reply has said so far.
 type atomicWrite struct {
 	pipeline
-	table     *table
-	writes    []driver.Write
-	places    map[int]int // of the writes, by the place of their statements
-	refusal   *driver.OpError
-	keyReused bool
+	table   *table
+	writes  []driver.Write
+	places  map[int]int // of the writes, by the place of their statements
+	refusal *driver.OpError
+	raised  string // the message of the error that undid it
 }
 
 func (t *table) AtomicWrite(ctx context.Context, writes []driver.Write, receipt *driver.Receipt) error {
@@ -71,8 +71,10 @@ func (t *table) AtomicWrite(ctx context.Context, writes []driver.Write, receipt 
 	switch {
 	case err != nil:
 		return err
-	case a.keyReused:
+	case a.raised == otherDigest:
 		return driver.ErrKeyReused
+	case a.raised == sameHere && !inTransaction:
+		return t.confirmReceipt(ctx, writes[0].Key.Partition, receipt)
 	case a.refusal != nil:
 		return a.refusal
 	default:
@@ -132,8 +134,8 @@ func (a *atomicWrite) send(ctx context.Context, c conn) (undone bool, err error)
 	}
 	// The owner's triggers can raise the same code, and theirs is a failure like any other.
 	if raised := serverError(err); raised.Code == pgddl.RefusalCode {
-		a.keyReused = raised.Message == otherDigest
-		undone = a.keyReused || raised.Message == sameDigest || raised.Message == someRefused && a.refusal != nil
+		a.raised = raised.Message
+		undone = a.raised == otherDigest || a.raised == sameDigest || a.raised == sameHere || a.raised == someRefused && a.refusal != nil
 	}
 	if undone {
 		// After an error pgx prepares a batch's statements anew, at two more round trips. These are sound.

@@ -39,7 +39,7 @@ func lockOrder(writes []driver.Write) []int {
 
 // BatchWrite applies all of the writes or none, so it leaves nothing over without an error.
 func (t *table) BatchWrite(ctx context.Context, writes []driver.Write) ([]int, error) {
-	var p pipeline
+	var statements []*statement
 	for order := lockOrder(writes); len(order) > 0; {
 		s := t.newStatement()
 		n := 1
@@ -51,11 +51,17 @@ func (t *table) BatchWrite(ctx context.Context, writes []driver.Write) ([]int, e
 		} else {
 			s.sql = t.putAllSQL(s, writes, order[:n])
 		}
-		p.queue(s)
-		order = order[n:]
+		if s.err != nil {
+			return nil, s.err
+		}
+		statements, order = append(statements, s), order[n:]
 	}
-	if p.err != nil {
-		return nil, p.err
+	if !slices.ContainsFunc(writes, func(w driver.Write) bool { return w.Kind == driver.PutItem }) {
+		return nil, t.sendDeletes(ctx, statements...)
+	}
+	var p pipeline
+	for _, s := range statements {
+		p.queue(s)
 	}
 	return nil, t.session.run(ctx, atMostOnce, func(c conn) error { return c.SendBatch(ctx, &p.batch).Close() })
 }

@@ -2,11 +2,13 @@ package postgres
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
 // entry is what the catalog says of an object.
@@ -16,13 +18,24 @@ type entry struct {
 }
 
 // catalogSQL lists the objects that the search path leads to, by the kinds of package pgddl.
-// A trigger's type 19 is BEFORE UPDATE, for each row.
+// A table counts only in the first schema. Elsewhere it is a stray, whose definition is its schema.
+// Functions hold no data, so they may be in any. A trigger's type 19 is BEFORE UPDATE, for each row.
 const catalogSQL = `
-WITH tables AS (
-  SELECT oid, relname::text AS name FROM pg_class
-  WHERE relname IN ($1::name, $2::name) AND relkind IN ('r', 'p') AND pg_table_is_visible(oid)
-)
+WITH home AS (
+  SELECT name::text FROM unnest(current_schemas(false)) WITH ORDINALITY path(name, place)
+  WHERE NOT starts_with(name, 'pg_') ORDER BY place LIMIT 1
+), visible AS (
+  SELECT c.oid, relname::text AS name, nspname::text AS schema, nspname IN (SELECT name FROM home) AS at_home
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE relname IN ($1::name, $2::name) AND relkind IN ('r', 'p') AND pg_table_is_visible(c.oid)
+), tables AS (SELECT oid, name FROM visible WHERE at_home)
 SELECT 'table', name, '', '', '' FROM tables
+UNION ALL
+SELECT 'stray', name, '', schema, '' FROM visible WHERE NOT at_home
+UNION ALL
+SELECT 'setting', '', 'current_schema', name, '' FROM home
+UNION ALL
+SELECT 'setting', '', 'current_user', current_user::text, ''
 UNION ALL
 SELECT 'column', t.name, attname::text,
   format_type(atttypid, atttypmod)
@@ -47,11 +60,32 @@ UNION ALL
 SELECT 'function', '', proname::text, prosrc, '' FROM pg_proc
 WHERE proname LIKE 'celerity%' AND pg_function_is_visible(oid)
 UNION ALL
-SELECT 'setting', '', name, current_setting(name), '' FROM unnest(ARRAY['server_encoding', 'client_encoding']) name`
+SELECT 'setting', '', name, current_setting(name), '' FROM unnest(ARRAY[
+  'server_encoding', 'client_encoding', 'search_path', 'synchronous_standby_names', 'client_min_messages']) name`
 
-func (t *table) catalog(ctx context.Context, c conn) (map[pgddl.ID]entry, error) {
+// catalog is the live objects of one datastore, and the settings that bear on it.
+type catalog map[pgddl.ID]entry
+
+func (c catalog) setting(name string) string {
+	return c[pgddl.ID{Kind: "setting", Name: name}].definition
+}
+
+func (c catalog) has(kind, table string) bool {
+	_, found := c[pgddl.ID{Kind: kind, Table: table}]
+	return found
+}
+
+// missing returns the objects that have yet to be created.
+func (c catalog) missing(schema driver.Schema) []pgddl.Object {
+	return slices.DeleteFunc(pgddl.Objects(schema), func(o pgddl.Object) bool {
+		_, found := c[o.ID]
+		return found || o.Create == ""
+	})
+}
+
+func (t *table) catalog(ctx context.Context, c conn) (catalog, error) {
 	rows, _ := c.Query(ctx, catalogSQL, pgddl.TableName(t.schema), pgddl.ReceiptsName(t.schema)) // The rows carry its error.
-	live := map[pgddl.ID]entry{}
+	live := catalog{}
 	var id pgddl.ID
 	var e entry
 	_, err := pgx.ForEachRow(rows, []any{&id.Kind, &id.Table, &id.Name, &e.definition, &e.defect}, func() error {

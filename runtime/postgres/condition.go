@@ -33,65 +33,75 @@ func (p path) text() string {
 	return "(" + p.parent().value() + " ->> " + p[len(p)-1] + `) COLLATE "C"`
 }
 
-func (p path) is(kind driver.Kind) string {
-	return "jsonb_typeof(" + p.value() + ") = '" + jsonTypes[kind] + "'"
+// is tests the field for a type as jsonb_typeof names it.
+func (p path) is(jsonType string) string {
+	return "jsonb_typeof(" + p.value() + ") = '" + jsonType + "'"
 }
-
-var jsonTypes = [...]string{
-	driver.Null: "null", driver.Number: "number", driver.String: "string", driver.Array: "array", driver.Object: "object",
-}
-
-var comparisons = [...]string{driver.Lt: " < ", driver.Le: " <= ", driver.Gt: " > ", driver.Ge: " >= "}
 
 // condition returns SQL that is true where c holds, and false or NULL elsewhere.
 func (s *statement) condition(c driver.Condition) string {
-	if c.Op != driver.And && c.Op != driver.Or {
-		return "(" + s.test(c, s.path(c.Path)) + ")"
-	}
-	terms := make([]string, len(c.Terms))
-	for i, term := range c.Terms {
-		terms[i] = s.condition(term)
-	}
-	if c.Op == driver.And {
-		return "(" + strings.Join(terms, " AND ") + ")"
-	}
-	return "(" + strings.Join(terms, " OR ") + ")"
+	return "(" + s.test(c, s.path(c.Path)) + ")"
 }
 
 func (s *statement) test(c driver.Condition, field path) string {
 	switch c.Op {
+	case driver.And:
+		return s.join(c.Terms, " AND ")
+	case driver.Or:
+		return s.join(c.Terms, " OR ")
 	case driver.Exists:
 		return field.value() + " IS NOT NULL"
 	case driver.NotExists:
 		return field.value() + " IS NULL"
 	case driver.IsNull:
-		return field.is(driver.Null)
+		return field.is("null")
 	case driver.Eq:
 		return field.value() + " = " + s.json(c.Value)
 	case driver.Ne:
 		return field.value() + " IS DISTINCT FROM " + s.json(c.Value)
 	case driver.HasElement:
-		return field.is(driver.Array) + " AND " + field.value() + " @> " + s.json(c.Value)
-	default: // JSONB orders values of different kinds, where the contract says that they do not compare.
-		return field.is(c.Value.Kind()) + " AND " + s.comparison(c, field)
+		return field.is("array") + " AND " + field.value() + " @> " + s.json(c.Value)
+	case driver.Lt:
+		return s.compare(field, " < ", c.Value)
+	case driver.Le:
+		return s.compare(field, " <= ", c.Value)
+	case driver.Gt:
+		return s.compare(field, " > ", c.Value)
+	case driver.Ge:
+		return s.compare(field, " >= ", c.Value)
+	case driver.Between:
+		return s.compare(field, " >= ", c.Value) + " AND " + s.compare(field, " <= ", c.High)
+	case driver.StartsWith:
+		return field.is("string") + " AND starts_with(" + field.text() + ", " + s.scalar(c.Value) + ")"
+	case driver.Contains:
+		return field.is("string") + " AND strpos(" + field.text() + ", " + s.scalar(c.Value) + ") > 0"
+	default:
+		s.fail(unknown("the operator", uint8(c.Op)))
+		return ""
 	}
 }
 
-func (s *statement) comparison(c driver.Condition, field path) string {
-	// Numbers are compared as JSONB: a cast could run ahead of the test of the kind, and fail.
-	subject, operand := field.value(), s.json
-	if c.Value.Kind() == driver.String {
-		subject, operand = field.text(), s.scalar
+func (s *statement) join(terms []driver.Condition, operator string) string {
+	sql := make([]string, len(terms))
+	for i, term := range terms {
+		sql[i] = s.condition(term)
 	}
-	switch c.Op {
-	case driver.StartsWith:
-		return "starts_with(" + subject + ", " + operand(c.Value) + ")"
-	case driver.Contains:
-		return "strpos(" + subject + ", " + operand(c.Value) + ") > 0"
-	case driver.Between:
-		return subject + " BETWEEN " + operand(c.Value) + " AND " + operand(c.High)
+	return strings.Join(sql, operator)
+}
+
+// compare tests the field's type too. JSONB orders values of different types, where the
+// contract says that they do not compare.
+func (s *statement) compare(field path, operator string, operand driver.Value) string {
+	switch operand.Kind() {
+	case driver.String:
+		return field.is("string") + " AND " + field.text() + operator + s.scalar(operand)
+	case driver.Number: // A cast to numeric could run ahead of the test of the type, and fail.
+		return field.is("number") + " AND " + field.value() + operator + s.json(operand)
+	case driver.Absent, driver.Null, driver.Bool, driver.Array, driver.Object, driver.Opaque:
+		fallthrough
 	default:
-		return subject + comparisons[c.Op] + operand(c.Value)
+		s.fail(unknown("an order on values of the kind", uint8(operand.Kind())))
+		return ""
 	}
 }
 

@@ -131,7 +131,7 @@ type planNode struct {
 	Children []planNode `json:"Plans"`
 }
 
-// explain runs a statement under EXPLAIN, and returns the step that feeds its LIMIT.
+// explain runs a statement under EXPLAIN, and returns the step that reads the table, or that sorts it.
 func (f fixture) explain(s *statement, planMode string) planNode {
 	f.tb.Helper()
 	args := make([]string, len(s.args))
@@ -143,8 +143,11 @@ func (f fixture) explain(s *statement, planMode string) planNode {
 	err := f.pool.QueryRow(f.tb.Context(), "EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) EXECUTE page("+strings.Join(args, ", ")+")").Scan(&plans)
 	must(f.tb, err)
 	must(f.tb, f.sql("DEALLOCATE page"))
-	steps := plans[0].Plan.Children
-	return steps[len(steps)-1]
+	step := plans[0].Plan
+	for len(step.Children) > 0 && !strings.HasSuffix(step.Type, "Sort") && step.Index == "" {
+		step = step.Children[len(step.Children)-1]
+	}
+	return step
 }
 
 func TestPagesReadOnlyTheirOwnPartOfAnIndex(t *testing.T) {

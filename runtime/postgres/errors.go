@@ -12,7 +12,15 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
-var errNUL = fmt.Errorf("%w: PostgreSQL cannot hold the character NUL (U+0000)", driver.ErrNotSupported)
+var (
+	errNUL     = fmt.Errorf("%w: PostgreSQL cannot hold the character NUL (U+0000)", driver.ErrNotSupported)
+	errKeyKind = fmt.Errorf("%w on PostgreSQL: a key that is neither a string nor a number", driver.ErrNotSupported)
+)
+
+// unknown refuses an operator or a kind that this driver has no SQL for.
+func unknown(what string, number uint8) error {
+	return fmt.Errorf("%w on PostgreSQL: %s %d", driver.ErrNotSupported, what, number)
+}
 
 // SQLSTATE codes, and classes of them, which are their first two characters.
 const (
@@ -20,6 +28,7 @@ const (
 	classData            = "22"
 	classResources       = "53"
 	classIntervention    = "57"
+	readOnlyTransaction  = "25006"
 	serializationFailure = "40001"
 	completionUnknown    = "40003"
 	deadlockDetected     = "40P01"
@@ -62,7 +71,7 @@ func classify(ctx context.Context, e effect, err error, lost bool) error {
 	case pgconn.SafeToRetry(err), lost && whilePreparing(err), code == tooManyConnections, code == cannotConnectNow, code == idleSessionTimeout:
 		again = true // No statement was run.
 	case rolledBack(server):
-		again = overloaded(server)
+		again = overloaded(server) || code == readOnlyTransaction
 	case !lost && code == "":
 		// The error arose on this side, before sending or while reading an item.
 	case e == atMostOnce:

@@ -26,6 +26,7 @@ func TestErrorsSayWhatMayBeDoneNext(t *testing.T) {
 	}{
 		{"deadlock", reply("ERROR", deadlockDetected), false, "contended", "contended"},
 		{"out of memory", reply("ERROR", "53200"), false, "transient", "transient"},
+		{"demoted server", reply("ERROR", "25006"), false, "transient", "transient"},
 		{"no permission", reply("ERROR", "42501"), false, "final", "final"},
 		{"statement timeout", reply("ERROR", "57014"), false, "final", "final"},
 		{"shutdown", reply("FATAL", "57P01"), true, "transient", "unknown"},
@@ -165,15 +166,7 @@ func TestRestartCostsOneRetryHoweverLargeThePool(t *testing.T) {
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
 	f := provisioned(t, poolOf(t, config), newSchema())
 	must(t, f.write(put("a", `{"n": 1}`)))
-	var conns []*pgxpool.Conn
-	for range config.MaxConns {
-		c, err := f.pool.Acquire(t.Context())
-		must(t, err)
-		conns = append(conns, c)
-	}
-	for _, c := range conns {
-		c.Release()
-	}
+	fill(t, f.pool)
 	must(t, server.Restart(t.Context()))
 	wantVerdict(t, f.Get(t.Context(), keyOf("a"), nil), "transient")
 	f.wantCount(1)

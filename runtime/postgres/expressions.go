@@ -18,15 +18,16 @@ import (
 type expressions struct {
 	item     string // the new item, which may be computed only where feasible holds
 	feasible string // "" if the operations cannot fail
+	err      error  // why there is no SQL for them
 }
 
 // appendShape appends all of an operation that its SQL depends on.
 func appendShape(shape []byte, op driver.Update) []byte {
-	kind := byte(op.Kind) << 1
+	rest := uint64(len(op.Path)) << 1
 	if op.Integer {
-		kind++
+		rest++
 	}
-	return binary.AppendUvarint(append(shape, kind), uint64(len(op.Path)))
+	return binary.AppendUvarint(append(shape, byte(op.Kind)), rest)
 }
 
 // known remembers expressions by their shape, since writing them would take a tenth of an
@@ -76,8 +77,10 @@ func translate(updates []driver.Update) expressions {
 			u.remove(field)
 		case driver.Increment:
 			u.increment(field, op)
-		default:
+		case driver.Set:
 			u.set(field, u.param("jsonb"))
+		default:
+			return expressions{err: unknown("the kind of update", uint8(op.Kind))}
 		}
 	}
 	if u.patch != nil {
@@ -91,7 +94,7 @@ func translate(updates []driver.Update) expressions {
 	if u.checks != nil {
 		feasible = "CASE WHEN " + strings.Join(u.checks, " AND ") + " THEN " + feasible + " END"
 	}
-	return expressions{u.item, feasible}
+	return expressions{item: u.item, feasible: feasible}
 }
 
 func (u *translation) param(sqlType string) string {
@@ -105,7 +108,7 @@ func (u *translation) remove(field path) {
 		return
 	}
 	// Below an array, #- would remove an element or fail. The empty path removes nothing.
-	u.item = "(" + u.item + " #- CASE WHEN " + field.parent().is(driver.Object) + " THEN " + field.array() + " ELSE '{}' END)"
+	u.item = "(" + u.item + " #- CASE WHEN " + field.parent().is("object") + " THEN " + field.array() + " ELSE '{}' END)"
 }
 
 func (u *translation) set(field path, value string) {
@@ -113,7 +116,7 @@ func (u *translation) set(field path, value string) {
 		u.patch = append(u.patch, field[0], value)
 		return
 	}
-	u.checks = append(u.checks, field.parent().is(driver.Object))
+	u.checks = append(u.checks, field.parent().is("object"))
 	u.item = "jsonb_set(" + u.item + ", " + field.array() + ", " + value + ")"
 }
 

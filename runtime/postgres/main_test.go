@@ -51,7 +51,12 @@ func newPool(tb testing.TB, settings ...string) *pgxpool.Pool {
 
 func newConfig(tb testing.TB, settings ...string) *pgxpool.Config {
 	tb.Helper()
-	config, err := pgxpool.ParseConfig(strings.Join(append([]string{serverURL(tb)}, settings...), "&"))
+	return configAt(tb, serverURL(tb), settings...)
+}
+
+func configAt(tb testing.TB, url string, settings ...string) *pgxpool.Config {
+	tb.Helper()
+	config, err := pgxpool.ParseConfig(strings.Join(append([]string{url}, settings...), "&"))
 	must(tb, err)
 	return config
 }
@@ -62,6 +67,15 @@ func poolOf(tb testing.TB, config *pgxpool.Config) *pgxpool.Pool {
 	must(tb, err)
 	tb.Cleanup(pool.Close)
 	return pool
+}
+
+// fill opens all of a pool's connections.
+func fill(tb testing.TB, pool *pgxpool.Pool) {
+	for range pool.Config().MaxConns {
+		c, err := pool.Acquire(tb.Context())
+		must(tb, err)
+		defer c.Release()
+	}
 }
 
 // inEachMode runs a test in pgx's default mode, and in the two that serve behind a pooler.
@@ -262,6 +276,13 @@ func wantError(tb testing.TB, err, want error) {
 	tb.Helper()
 	if !errors.Is(err, want) {
 		tb.Fatalf("got error %v, want %v", err, want)
+	}
+}
+
+func wantMention(tb testing.TB, err error, words string) {
+	tb.Helper()
+	if err == nil || !strings.Contains(err.Error(), words) {
+		tb.Errorf("got error %v, want one that says %q", err, words)
 	}
 }
 

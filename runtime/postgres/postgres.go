@@ -95,6 +95,8 @@ func (s store) Table(schema driver.Schema) driver.Table {
 	t := &table{session: s.session, schema: schema, name: pgddl.Quote(pgddl.TableName(schema))}
 	if pgddl.HoldsNUL(schema) {
 		t.err = errNUL
+	} else if !pgddl.KeysHaveTypes(schema) {
+		t.err = errKeyKind
 	}
 	return t
 }

@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -22,44 +21,45 @@ func (t *table) Provision(ctx context.Context) error {
 		return t.err
 	}
 	return t.session.run(ctx, repeatable, func(c conn) error {
-		if missing, err := t.missing(ctx, c); err != nil || len(missing) == 0 {
+		live, err := t.catalog(ctx, c)
+		if err == nil {
+			err = live.checkSearchPath()
+		}
+		if err != nil || len(live.missing(t.schema)) == 0 {
 			return err
 		}
-		return pgx.BeginFunc(ctx, c, func(tx pgx.Tx) error {
-			start := provisionLock
-			if !t.session.inTransaction() { // The second look must see what the last holder of the lock made.
-				start = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; " + start
-			}
-			if _, err := tx.Exec(ctx, start); err != nil {
-				return err
-			}
-			missing, err := t.missing(ctx, tx)
-			if err != nil {
-				return err
-			}
-			for _, o := range missing {
-				if _, err := tx.Exec(ctx, o.Create); err != nil {
-					return fmt.Errorf("create %s: %w", o.Label, err)
-				}
-			}
-			return nil
-		})
+		return pgx.BeginFunc(ctx, c, func(tx pgx.Tx) error { return t.create(ctx, tx) })
 	})
 }
 
-func (t *table) missing(ctx context.Context, c conn) ([]pgddl.Object, error) {
-	live, err := t.catalog(ctx, c)
-	return slices.DeleteFunc(pgddl.Objects(t.schema), func(o pgddl.Object) bool {
-		_, found := live[o.ID]
-		return found || o.Create == ""
-	}), err
+func (t *table) create(ctx context.Context, tx pgx.Tx) error {
+	start := provisionLock
+	if !t.session.inTransaction() { // The second look must see what the last holder of the lock made.
+		start = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; " + start
+	}
+	if _, err := tx.Exec(ctx, start); err != nil {
+		return err
+	}
+	live, err := t.catalog(ctx, tx)
+	if err != nil {
+		return err
+	}
+	for _, o := range live.missing(t.schema) {
+		if o.Kind == "table" && live.has("stray", o.Table) {
+			o.Create += "; " + forgetPlans
+		}
+		if _, err := tx.Exec(ctx, o.Create); err != nil {
+			return fmt.Errorf("create %s: %w", o.Label, err)
+		}
+	}
+	return nil
 }
 
 func (t *table) Verify(ctx context.Context) (differences []string, err error) {
 	if t.err != nil {
 		return nil, t.err
 	}
-	var live map[pgddl.ID]entry
+	var live catalog
 	err = t.session.run(ctx, repeatable, func(c conn) (err error) {
 		live, err = t.catalog(ctx, c)
 		return err
@@ -68,18 +68,29 @@ func (t *table) Verify(ctx context.Context) (differences []string, err error) {
 		return nil, err
 	}
 	report := func(format string, args ...any) { differences = append(differences, fmt.Sprintf(format, args...)) }
-	hasTable := func(name string) bool {
-		_, found := live[pgddl.ID{Kind: "table", Table: name}]
-		return found
-	}
 
 	for _, setting := range []string{"server_encoding", "client_encoding"} {
-		if encoding := live[pgddl.ID{Kind: "setting", Name: setting}].definition; encoding != "UTF8" {
+		if encoding := live.setting(setting); encoding != "UTF8" {
 			report("%s is %s, and must be UTF8", setting, encoding)
 		}
 	}
+	if live.setting("synchronous_standby_names") != "" {
+		const hides = "hides the warning that a commit has not reached the synchronous standby"
+		if live.setting("client_min_messages") == "error" {
+			report("client_min_messages is error, which %s: run ALTER ROLE CURRENT_USER SET client_min_messages = warning", hides)
+		}
+		if !hearsWarnings {
+			report("this version of pgx %s: upgrade celerity-dsgen, or use the pgx that it requires", hides)
+		}
+	}
+	if err := live.checkSearchPath(); err != nil {
+		report("%v", err)
+	}
 	name := pgddl.TableName(t.schema)
-	if !hasTable(name) {
+	switch {
+	case live.has("stray", name):
+		return append(differences, live.describeStray(t.schema)), nil
+	case !live.has("table", name):
 		report("table %s is missing", t.name)
 		return differences, nil
 	}
@@ -88,7 +99,9 @@ func (t *table) Verify(ctx context.Context) (differences []string, err error) {
 	}
 	for _, o := range pgddl.Objects(t.schema) {
 		switch e, found := live[o.ID]; {
-		case o.Table != "" && o.Kind != "table" && !hasTable(o.Table):
+		case o.Table != "" && o.Kind != "table" && !live.has("table", o.Table):
+		case o.Kind == "table" && live.has("stray", o.Table):
+			differences = append(differences, live.describeStray(t.schema))
 		case !found:
 			report("%s is missing", o.Label)
 		case e.defect != "":

@@ -11,12 +11,6 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
 )
 
-// The items in a page, by default and at most.
-const (
-	defaultPage = 256
-	maxPage     = 1000
-)
-
 func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Reader) error) (driver.Value, error) {
 	for _, v := range q.After.All() {
 		if strings.Contains(v.Text(), "\x00") { // No row has such a key.
@@ -31,7 +25,7 @@ func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Rea
 	}
 	order := pgddl.Order(t.schema, q.Index)
 	got, err := t.fetch(ctx, t.page(q, order, rows), limit, read)
-	if err != nil || got.rows < rows {
+	if err != nil || got.rows < rows && !got.cut {
 		return driver.Value{}, err
 	}
 	return position(got.last, order)
@@ -55,26 +49,19 @@ func (t *table) page(q *driver.Query, order []driver.KeyField, rows int) *statem
 	if q.After.Kind() != driver.Absent {
 		where = append(where, s.after(q, order, columns))
 	}
-	if q.Filter.Op != 0 {
-		// The planner takes tests of JSONB to match almost nothing, and would then rather sort
-		// the whole partition than read it in order. It cannot see into coalesce.
-		where = append(where, "coalesce("+s.condition(q.Filter)+", false)")
-	}
 
-	s.sql = "SELECT " + s.projection(q.Fields) + ", revision FROM " + t.name + " t"
+	from, orderBy := " FROM "+t.name+" t", ""
 	if len(where) > 0 {
-		s.sql += " WHERE " + strings.Join(where, " AND ")
+		from += " WHERE " + strings.Join(where, " AND ")
 	}
 	if len(columns) > 0 {
 		direction := ""
 		if q.Descending {
 			direction = " DESC"
 		}
-		s.sql += " ORDER BY " + strings.Join(columns, direction+", ") + direction
+		orderBy = " ORDER BY " + strings.Join(columns, direction+", ") + direction
 	}
-	// With the limit out of its sight too, the planner favours the plan that starts fastest
-	// however stale its statistics are, and has no reason to plan each call anew.
-	s.sql += " LIMIT (SELECT " + s.integer(rows) + ")"
+	s.sql = s.boundedPage(q, from, orderBy, rows)
 	return s
 }
 
@@ -98,6 +85,9 @@ func (t *table) bounds(s *statement, q *driver.Query) (where []string) {
 		where = append(where, pgddl.Field(t.schema, sort)+" "+operator+" "+s.scalar(b.Value))
 	}
 	low, high := eval.Bounds(q.Range)
+	if low == (eval.Bound{}) && high == (eval.Bound{}) {
+		s.fail(unknown("a range with the operator", uint8(q.Range.Op)))
+	}
 	add(low, ">", !q.Descending)
 	add(high, "<", q.Descending)
 	return where

@@ -1,6 +1,12 @@
 package postgres
 
 import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
 	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
@@ -8,6 +14,7 @@ import (
 // What recordReceipt raises when it finds a receipt.
 const (
 	sameDigest  = "an atomic write was already applied"
+	sameHere    = "an atomic write was already applied on this server"
 	otherDigest = "an idempotency key was reused"
 )
 
@@ -20,8 +27,33 @@ func (t *table) recordReceipt(partition driver.Value, r *driver.Receipt) *statem
 	s.sql = "INSERT INTO " + pgddl.Quote(pgddl.ReceiptsName(t.schema)) + " AS r (" + receiptKeys + ", digest, created_at) " +
 		"VALUES (" + s.scalar(partition) + ", " + s.text(r.Key) + ", " + s.text(r.Digest) + ", clock_timestamp()) " +
 		"ON CONFLICT (" + receiptKeys + ") DO UPDATE SET digest = celerity_refuse(" +
-		"CASE WHEN r.digest = excluded.digest THEN '" + sameDigest + "' ELSE '" + otherDigest + "' END)"
+		"CASE WHEN r.digest <> excluded.digest THEN '" + otherDigest + "' " +
+		"WHEN " + hasStandby + " THEN '" + sameHere + "' ELSE '" + sameDigest + "' END)"
 	return s
+}
+
+var errReceiptGone = errors.New("its receipt has gone")
+
+// confirmReceipt waits until the standby has a receipt that was found. The caller's own
+// transaction needs no such call: it has locked the receipt, so its commit waits.
+func (t *table) confirmReceipt(ctx context.Context, partition driver.Value, r *driver.Receipt) error {
+	s := t.newStatement()
+	s.sql = "SELECT '' FROM " + pgddl.Quote(pgddl.ReceiptsName(t.schema)) + " WHERE (" + receiptKeys + ", digest) = (" +
+		s.scalar(partition) + ", " + s.text(r.Key) + ", " + s.text(r.Digest) + ")"
+	err := t.session.run(ctx, repeatable, func(c conn) error {
+		_, err := sendWith(ctx, c, []*statement{s}, func(rows pgx.Rows) error {
+			_, found, err := readNote(rows)
+			if err == nil && !found {
+				return errReceiptGone
+			}
+			return err
+		}, awaitStandby)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("%w: the write was applied, but the standby may lack it: %w", driver.ErrOutcomeUnknown, err)
+	}
+	return nil
 }
 
 // clearReceiptsSQL removes old receipts faster than writes add new ones. The hour beyond the

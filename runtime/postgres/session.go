@@ -2,11 +2,14 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
 // conn is what a pooled connection and a transaction have in common.
@@ -44,32 +47,54 @@ func (p *pooled) run(ctx context.Context, e effect, work func(conn) error) error
 		return classifyConnect(ctx, err)
 	}
 	defer c.Release()
-	if err = work(c); err == nil {
+	heard := listenerOf(c.Conn().PgConn())
+	heard.waitCancelled = false
+	switch err = work(c); {
+	case err == nil && !heard.waitCancelled:
 		return nil
+	case err == nil && e == atMostOnce:
+		return fmt.Errorf("%w: %w", driver.ErrOutcomeUnknown, describe(ctx, errWaitCancelled))
+	case err == nil:
+		return describe(ctx, errWaitCancelled)
 	}
 	lost := c.Conn().IsClosed()
-	if lost && ctx.Err() == nil {
-		p.dropDeadConnections(ctx)
-	}
-	if overloaded(serverError(err)) {
+	switch server := serverError(err); {
+	case lost:
+		p.sweep(ctx, false)
+	case server.Code == readOnlyTransaction:
+		// A failover has demoted its server. A new connection may reach the new primary.
+		_ = c.Conn().Close(ctx)
+		p.sweep(ctx, true)
+	case overloaded(server):
 		// Its backend's memory is what the server lacks, and a pooler may be about to hang up.
 		_ = c.Conn().Close(ctx)
 	}
 	return classify(ctx, e, err, lost)
 }
 
-// sweepTimeout bounds the search for dead connections, whose peer may have gone silent.
+// sweepTimeout bounds a sweep, since a connection's peer may have gone silent.
 const sweepTimeout = time.Second
 
-// dropDeadConnections follows the loss of one connection. After a restart all are dead, but the
-// pool checks only those that have been idle for a while, and each of the rest would cost a call.
-func (p *pooled) dropDeadConnections(ctx context.Context) {
+// sweep drops the idle connections that are dead, and if asked those that cannot write. After a
+// restart or a failover all are so, but the pool does not notice, and each would cost an attempt.
+func (p *pooled) sweep(ctx context.Context, readOnlyToo bool) {
+	if ctx.Err() != nil {
+		return
+	}
 	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
 	defer cancel()
 	for _, c := range p.pool.AcquireAllIdle(ctx) {
-		_ = c.Ping(ctx) // A failure closes the connection, and Release then discards it.
+		// A failure closes the connection, and Release discards a closed one.
+		if c.Ping(ctx) == nil && readOnlyToo && isReadOnly(c.Conn().PgConn()) {
+			_ = c.Conn().Close(ctx)
+		}
 		c.Release()
 	}
+}
+
+// isReadOnly goes by what the server reported with its last reply.
+func isReadOnly(c *pgconn.PgConn) bool {
+	return c.ParameterStatus("in_hot_standby") == "on" || c.ParameterStatus("default_transaction_read_only") == "on"
 }
 
 func (*pooled) inTransaction() bool { return false }

@@ -56,7 +56,11 @@ func (s *statement) integer(n int) string { return s.param(strconv.Itoa(n), "big
 
 // scalar adds a string as text, or a number as numeric.
 func (s *statement) scalar(v driver.Value) string {
-	return s.param(s.checked(v.Text()), pgddl.Type(v.Kind()))
+	sqlType := pgddl.Type(v.Kind())
+	if sqlType == "" {
+		s.fail(errKeyKind)
+	}
+	return s.param(s.checked(v.Text()), sqlType)
 }
 
 func (s *statement) json(v driver.Value) string { return s.param(s.jsonText(v), "jsonb") }

@@ -41,10 +41,14 @@ func (t *table) updateSQL(s *statement, w *driver.Write) string {
 			s.bind(op.Value.Text())
 			// A sum in range has at most 19 digits before the point, and gains no more after it than the operand has.
 			growth += 19 + len(op.Value.Text())
+		default:
+			s.fail(unknown("the kind of update", uint8(op.Kind)))
+			return ""
 		}
 		growth += len(op.Path[len(op.Path)-1]) + 1 + op.Value.Size()
 	}
 	e := expressionsOf(shape, w.Updates)
+	s.fail(e.err)
 	if e.feasible != "" {
 		s.bind(strconv.Itoa(pgddl.MaxFieldsSize - growth))
 	}

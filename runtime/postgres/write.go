@@ -11,21 +11,20 @@ import (
 )
 
 func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, err error) {
-	switch {
-	case t.session.inTransaction() && t.indexedPaths(w) != nil:
-		// An index row that is too large raises an error, which takes a savepoint to outlive.
-		err = t.AtomicWrite(ctx, []driver.Write{*w}, nil)
-		if op, ok := errors.AsType[*driver.OpError](err); ok {
-			err = op.Err
-		}
-	case w.Kind == driver.UpdateItem:
-		err = t.update(ctx, w)
-	case w.Kind == driver.DeleteItem && !w.Guard.Exists && !w.Guard.IsZero():
-		err = t.deleteIfPresent(ctx, w)
-	default:
+	switch w.Kind {
+	case driver.PutItem:
 		err = t.putOrDelete(ctx, w)
+	case driver.UpdateItem:
+		err = t.update(ctx, w)
+	case driver.DeleteItem:
+		if w.Guard.Exists {
+			return "", t.putOrDelete(ctx, w)
+		}
+		return "", t.deleteIfPresent(ctx, w)
+	default:
+		err = unknown("the kind of write", uint8(w.Kind))
 	}
-	if err != nil || w.Kind == driver.DeleteItem {
+	if err != nil {
 		return "", err
 	}
 	return w.Stamp, nil
@@ -34,12 +33,21 @@ func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, er
 // writeSQL returns a statement that changes the write's row, or none if there is no row
 // to change or the write must be refused.
 func (t *table) writeSQL(s *statement, w *driver.Write) string {
-	switch {
-	case w.Kind == driver.UpdateItem:
+	switch w.Kind {
+	case driver.PutItem:
+		return t.putSQL(s, w)
+	case driver.UpdateItem:
 		return t.updateSQL(s, w)
-	case w.Kind == driver.DeleteItem:
+	case driver.DeleteItem:
 		return "DELETE FROM " + t.name + " t WHERE " + t.hasKey(s.key(w.Key)) + " AND " + s.guard(w.Guard)
-	case w.Guard.Exists:
+	default:
+		s.fail(unknown("the kind of write", uint8(w.Kind)))
+		return ""
+	}
+}
+
+func (t *table) putSQL(s *statement, w *driver.Write) string {
+	if w.Guard.Exists {
 		return "UPDATE " + t.name + " t SET item = " + s.json(w.Item) + ", revision = " + s.text(w.Stamp) +
 			" WHERE " + t.hasKey(s.key(w.Key)) + " AND " + s.guard(w.Guard)
 	}
@@ -86,23 +94,16 @@ func (t *table) putOrDelete(ctx context.Context, w *driver.Write) error {
 }
 
 func (t *table) update(ctx context.Context, w *driver.Write) error {
+	if t.session.inTransaction() && t.indexedPaths(w) != nil {
+		// An index row that is too large raises an error, which takes a savepoint to outlive.
+		err := t.AtomicWrite(ctx, []driver.Write{*w}, nil)
+		if op, ok := errors.AsType[*driver.OpError](err); ok {
+			return op.Err
+		}
+		return err
+	}
 	s := t.newStatement()
 	s.sql = unlessApplied(t.updateSQL(s, w), lastNote)
-	return t.attempt(ctx, s, w)
-}
-
-// deleteIfPresent is for a guard that a missing item passes. The lock makes the check and
-// the delete see the same version of the row.
-func (t *table) deleteIfPresent(ctx context.Context, w *driver.Write) error {
-	s := t.newStatement()
-	row := t.name + " t WHERE " + t.hasKey(s.key(w.Key))
-	s.sql = "WITH found AS (SELECT (" + s.guard(w.Guard) + ") IS TRUE AS admitted FROM " + row + " FOR UPDATE), " +
-		"applied AS (DELETE FROM " + row + " AND (SELECT admitted FROM found)) SELECT '' FROM found WHERE NOT admitted"
-	return t.attempt(ctx, s, w)
-}
-
-// attempt sends a statement that returns a row only if its write was refused.
-func (t *table) attempt(ctx context.Context, s *statement, w *driver.Write) error {
 	if s.err != nil {
 		return s.err
 	}
@@ -140,25 +141,4 @@ func (t *table) exec(ctx context.Context, s *statement) (changed int, err error)
 		return err
 	})
 	return changed, err
-}
-
-// RemoveExpired goes by the server's clock, and passes over rows that a writer holds.
-func (t *table) RemoveExpired(ctx context.Context, limit int) (int, error) {
-	if t.schema.TimeToLive == "" {
-		return 0, nil
-	}
-	s := t.newStatement()
-	keys, expiry := pgddl.KeyColumns(t.schema), pgddl.Field(t.schema, pgddl.Expiry(t.schema))
-	where := expiry + " > 0 AND " + expiry + " <= extract(epoch FROM statement_timestamp())"
-	for _, condition := range pgddl.Membership(t.schema, driver.Keys{Partition: pgddl.Expiry(t.schema)}) {
-		where += " AND " + condition
-	}
-	s.sql = deleteSome(t.name, keys, where+" ORDER BY "+expiry+" LIMIT "+s.integer(limit))
-	return t.exec(ctx, s)
-}
-
-// deleteSome deletes the rows that a WHERE clause with a LIMIT selects, without waiting for any.
-func deleteSome(table, keys, selection string) string {
-	return "WITH doomed AS MATERIALIZED (SELECT " + keys + " FROM " + table + " WHERE " + selection + " FOR UPDATE SKIP LOCKED) " +
-		"DELETE FROM " + table + " WHERE (" + keys + ") IN (SELECT * FROM doomed)"
 }

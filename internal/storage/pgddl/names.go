@@ -15,6 +15,11 @@ import (
 // maxIdentifier is the length in bytes at which PostgreSQL silently cuts a name.
 const maxIdentifier = 63
 
+// Truncate cuts a name as PostgreSQL does.
+func Truncate(name string) string {
+	return strings.ToValidUTF8(name[:min(len(name), maxIdentifier)], "")
+}
+
 // TableName returns the unquoted name of a datastore's table.
 func TableName(s driver.Schema) string {
 	if len(s.Name) <= maxIdentifier {
@@ -67,12 +72,27 @@ func KeyColumns(s driver.Schema) string {
 	return "partition_key, sort_key"
 }
 
-// Type returns the SQL type of a key of this kind.
+// Type returns the SQL type of a key of this kind, or "" for a kind that no key has.
 func Type(kind driver.Kind) string {
-	if kind == driver.Number {
+	switch kind {
+	case driver.String:
+		return "text"
+	case driver.Number:
 		return "numeric"
+	case driver.Absent, driver.Null, driver.Bool, driver.Array, driver.Object, driver.Opaque:
+		return ""
+	default:
+		return ""
 	}
-	return "text"
+}
+
+// KeysHaveTypes reports whether each key and index field has a [Type]. The rest of this
+// package relies on that.
+func KeysHaveTypes(s driver.Schema) bool {
+	untyped := func(i driver.Index) bool {
+		return Type(i.Partition.Kind) == "" || i.Sort.Kind != driver.Absent && Type(i.Sort.Kind) == ""
+	}
+	return !untyped(driver.Index{Keys: s.Keys}) && !slices.ContainsFunc(s.Indexes, untyped)
 }
 
 // Field returns the SQL by which a key or an index field is compared and ordered. It is NULL

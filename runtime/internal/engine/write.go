@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/readback"
 )
 
 // Write applies one op and returns the item's new revision. It never applies it twice.
@@ -65,13 +66,13 @@ func landed(w *driver.Write, stored driver.Item) bool {
 	return stored.Stamp == w.Stamp
 }
 
-// readBack returns the items that the writes' keys hold now.
+// readBack returns the items that the writes' keys hold now, and as durably as an acknowledged write.
 func (t *Table) readBack(ctx context.Context, writes []driver.Write) (map[driver.Key]driver.Item, error) {
 	keys := make([]Key, len(writes))
 	for i, w := range writes {
 		keys[i] = Key{Operand{Value: w.Key.Partition}, Operand{Value: w.Key.Sort}}
 	}
-	found, _, err := BatchGet(ctx, t, keys, func(r driver.Reader, _ Projection) (driver.Item, error) { return driver.ReadItem(r) })
+	found, _, err := BatchGet(readback.Mark(ctx), t, keys, func(r driver.Reader, _ Projection) (driver.Item, error) { return driver.ReadItem(r) })
 	stored := make(map[driver.Key]driver.Item, len(found))
 	for _, item := range found {
 		key, _ := t.Schema.Of(item.Fields)
