@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/known"
 )
 
 // maxRequest is under Firestore's 10 MiB. The runtime splits batches by another measure, in which small values count less.
@@ -24,6 +25,9 @@ func (t *table) BatchWrite(ctx context.Context, writes []driver.Write) (left []i
 	}
 	request, size := &pb.BatchWriteRequest{Database: t.database}, 0
 	for i := range writes {
+		if err := known.Write(&writes[i]); err != nil {
+			return nil, err
+		}
 		m, err := t.blind(&writes[i])
 		if err != nil {
 			return nil, err
@@ -47,9 +51,9 @@ func (t *table) BatchWrite(ctx context.Context, writes []driver.Write) (left []i
 		case code == codes.OK:
 			continue
 		case !wroteNothing(code):
-			unknown = fmt.Errorf("%w: %w", driver.ErrOutcomeUnknown, status.ErrorProto(outcome))
+			unknown = fmt.Errorf("%w: %w", driver.ErrOutcomeUnknown, withoutItems(status.ErrorProto(outcome)))
 		case code != codes.Aborted && code != codes.ResourceExhausted:
-			refused = nameLimit(status.ErrorProto(outcome))
+			refused = nameLimit(withoutItems(status.ErrorProto(outcome)))
 		}
 		left = append(left, i)
 	}

@@ -67,7 +67,7 @@ func cannedPage(tb testing.TB) *grpc.ClientConn {
 	server, now := new(canned), timestamppb.Now()
 	for n := range pageLength {
 		order := sample.Nth(1, n)
-		fields, err := document.Fields(value(asJSON(tb, order)), 0)
+		fields, err := document.Fields(value(asJSON(tb, order)))
 		must(tb, err)
 		fields["_celerity_rev"] = document.String(fmt.Sprintf("%032x", n))
 		wire, err := proto.Marshal(&pb.RunQueryResponse{ReadTime: now, Document: &pb.Document{

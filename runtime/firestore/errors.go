@@ -12,7 +12,6 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/firestore/internal/document"
 )
 
 // harmless classifies the failure of a request that wrote nothing.
@@ -47,14 +46,11 @@ func ended(ctx context.Context) error {
 // sending is one attempt at a request that writes.
 type sending struct{ server peer.Peer }
 
-// options rule out every resend. A retry policy in the connection's service config ignores
-// the client's settings, but cannot repeat a request that it had no room to keep.
-func (s *sending) options() once {
-	return once{grpc.Peer(&s.server), grpc.MaxRetryRPCBufferSize(0)}
-}
+func (s *sending) options() once { return once{grpc.Peer(&s.server)} }
 
 // classify says what became of the write. gRPC names the server only once it has opened a stream to it.
 func (s *sending) classify(ctx context.Context, err error) error {
+	err = withoutItems(err)
 	switch code := status.Code(err); {
 	case code == codes.Unavailable && (s.server.Addr == nil || turnedAway(err)):
 		return harmless(ctx, err)
@@ -65,18 +61,6 @@ func (s *sending) classify(ctx context.Context, err error) error {
 	default:
 		return harmless(ctx, nameLimit(err))
 	}
-}
-
-// errTooLarge is possible within the contract's 400 KB, because Firestore counts each number as 8 bytes.
-var errTooLarge = document.Unsupported("a document over 1 MiB or 40,000 index entries")
-
-// nameLimit recognises the refusal of a document for its size, in the service's words or the emulator's.
-func nameLimit(err error) error {
-	if status.Code(err) == codes.InvalidArgument &&
-		(mentions(err, "exceeds the maximum allowed size") || mentions(err, "maximum entity size") || mentions(err, "too many index entries")) {
-		return fmt.Errorf("%w: %w", errTooLarge, err)
-	}
-	return err
 }
 
 // wroteNothing reports whether Firestore gives the code only to a write that it did not apply.

@@ -28,7 +28,9 @@ type script struct {
 	failure  error
 	outcomes []codes.Code // of a batch's first writes
 	stored   bool         // whether gets succeed
-	requests atomic.Int64
+	message  string       // of each outcome
+
+	requests, gets atomic.Int64
 }
 
 // table has a connection whose own policy is to retry everything, on top of the client's.
@@ -50,13 +52,13 @@ func (s *script) BatchWrite(_ context.Context, r *pb.BatchWriteRequest) (*pb.Bat
 	s.requests.Add(1)
 	reply := new(pb.BatchWriteResponse)
 	for _, code := range append(s.outcomes, make([]codes.Code, len(r.Writes)-len(s.outcomes))...) {
-		reply.Status = append(reply.Status, status.New(code, "").Proto())
+		reply.Status = append(reply.Status, status.New(code, s.message).Proto())
 	}
 	return reply, s.failure
 }
 
 func (s *script) BatchGetDocuments(r *pb.BatchGetDocumentsRequest, stream pb.Firestore_BatchGetDocumentsServer) error {
-	if s.stored {
+	if s.gets.Add(1); s.stored {
 		return stream.Send(&pb.BatchGetDocumentsResponse{Result: &pb.BatchGetDocumentsResponse_Found{Found: &pb.Document{Name: r.Documents[0]}}})
 	}
 	return s.failure
@@ -168,12 +170,79 @@ func TestOpen(t *testing.T) {
 }
 
 func TestDocumentThatOnlyFirestoreFindsTooLarge(t *testing.T) {
-	s := &script{failure: status.Error(codes.InvalidArgument, "Document 'd' cannot be written because its size (1,048,999 bytes) exceeds the maximum allowed size of 1,048,576 bytes.")}
-	s.stored = true
-	put, update := putOf(`{"pk": "p", "sk": "k"}`), updateOf(change(driver.Set, "a", "1"))
-	for want, w := range map[error]*driver.Write{driver.ErrNotSupported: &put, driver.ErrCannotUpdate: &update} {
-		if _, err := s.table(t).Write(t.Context(), w); !errors.Is(err, want) {
-			t.Errorf("got %v, want %v", err, want)
+	for _, message := range []string{
+		"Document 'hunter2' cannot be written because its size (1,048,999 bytes) exceeds the maximum allowed size of 1,048,576 bytes.",
+		"too many index entries for entity /orders/hunter2", "too many index value bytes for entity /orders/hunter2",
+		"Index entry is too large.", "entity is too big", "Transaction too big. Decrease transaction size.",
+	} {
+		s := &script{failure: status.Error(codes.InvalidArgument, message), stored: true}
+		put, update := putOf(`{"pk": "p", "sk": "k"}`), updateOf(change(driver.Set, "a", "1"))
+		for want, w := range map[error]*driver.Write{driver.ErrNotSupported: &put, driver.ErrCannotUpdate: &update} {
+			if _, err := s.table(t).Write(t.Context(), w); !errors.Is(err, want) || strings.Contains(err.Error(), "hunter2") {
+				t.Errorf("%s: got %v, want %v", message, err, want)
+			}
 		}
+	}
+}
+
+func TestErrorsQuoteNoKey(t *testing.T) {
+	const name = database + "/documents/orders/hunter2"
+	for _, c := range []struct {
+		code          codes.Code
+		message, kept string
+	}{
+		{codes.AlreadyExists, "Document already exists: " + name, ""},
+		{codes.NotFound, `no entity to update: path < Element { type: "orders" name: "hunter2" } >`, ""},
+		{codes.Aborted, `too much contention on these datastore entities. please try again. entity groups: [(app=p, orders, "hunter2")]`, ""},
+		{codes.InvalidArgument, `Resource id "hunter2" is invalid`, ""},
+		{codes.Internal, "failed on " + name, "failed on"},
+		{codes.NotFound, "The database d does not exist for project p", "does not exist for project p"},
+		{codes.FailedPrecondition, "The query requires an index. You can create it here", "create it here"},
+	} {
+		s, w := &script{failure: status.Error(c.code, c.message)}, putOf(`{"pk": "p", "sk": "k"}`)
+		_, write := s.table(t).Write(t.Context(), &w)
+		_, batch := (&script{outcomes: []codes.Code{c.code}, message: c.message}).table(t).BatchWrite(t.Context(), []driver.Write{w})
+		errs := []error{write, s.table(t).Get(t.Context(), keyK, nil)}
+		if c.code != codes.Aborted { // That leaves the write over, without an error.
+			errs = append(errs, batch)
+		}
+		for _, err := range errs {
+			if text := fmt.Sprint(err); status.Code(err) != c.code || strings.Contains(text, "hunter2") || !strings.Contains(text, c.kept) {
+				t.Errorf("%s: got %v", c.message, err)
+			}
+		}
+	}
+}
+
+// The runtime makes several attempts, so any retry below it would multiply them.
+func TestReadIsSentOnce(t *testing.T) {
+	s := &script{failure: status.Error(codes.Unavailable, "")}
+	if err := s.table(t).Get(t.Context(), keyK, nil); kindOf(err) != "transient" || s.gets.Load() != 1 {
+		t.Errorf("got %v after %d requests", err, s.gets.Load())
+	}
+}
+
+func TestWhatIsUnknownIsRefusedBeforeAnythingIsSent(t *testing.T) {
+	s := new(script)
+	table, ctx, unknown := s.table(t), t.Context(), both(driver.Or, test("a", driver.Eq, "1"), test("a", 99, "1"))
+	_, err := table.Query(ctx, &driver.Query{Filter: unknown}, nil)
+	errs := []error{err}
+	for _, w := range []driver.Write{
+		{Kind: 99, Key: keyK},
+		{Kind: driver.DeleteItem, Key: keyK, Guard: driver.Guard{If: unknown}},
+		{Kind: driver.DeleteItem, Key: keyK, Guard: driver.Guard{If: test("a", driver.Eq, "[]")}},
+		updateOf(change(99, "a", "1")),
+	} {
+		_, single := table.Write(ctx, &w)
+		_, batch := table.BatchWrite(ctx, []driver.Write{w})
+		errs = append(errs, single, batch, table.AtomicWrite(ctx, []driver.Write{w}, nil))
+	}
+	for i, err := range errs {
+		if !errors.Is(err, driver.ErrNotSupported) {
+			t.Errorf("call %d: got %v", i, err)
+		}
+	}
+	if n := s.requests.Load() + s.gets.Load(); n > 0 {
+		t.Errorf("%d requests were sent", n)
 	}
 }

@@ -75,13 +75,14 @@ func (s *selection) equality(c driver.Condition) *filter {
 }
 
 // indexed reports whether an index has the field, and then the query's order. Firestore
-// keeps one for every field in the order of names; any other order takes one of the schema's.
+// keeps one for every field that is not exempt, in the order of names; any other order takes
+// one of the schema's.
 func (s *selection) indexed(path driver.Path) bool {
 	if s.keys.Partition.Kind != driver.Absent && len(path) == 1 && path[0] == s.keys.Partition.Name {
 		return false
 	}
 	if s.keys.Sort.Kind == driver.Absent {
-		return true
+		return !firestoreindex.IsExempt(*s.schema, path[0])
 	}
 	serves := func(k driver.Keys) bool {
 		return len(path) == 1 && k.Partition.Name == path[0] && k.Sort == s.keys.Sort

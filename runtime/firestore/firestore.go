@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"slices"
 
 	apiv1 "cloud.google.com/go/firestore/apiv1"
 	"github.com/googleapis/gax-go/v2"
@@ -83,9 +84,13 @@ func (d *Driver) route(ctx context.Context) context.Context {
 }
 
 // once turns the client's retries off, and adds to its gRPC options. The runtime retries what is safe to.
+// A retry policy in the connection's service config ignores the client's settings, but cannot
+// repeat a request that it had no room to keep.
 type once []grpc.CallOption
+
+var noRoomForRetries = []grpc.CallOption{grpc.MaxRetryRPCBufferSize(0)}
 
 func (o once) Resolve(s *gax.CallSettings) {
 	s.Retry = nil
-	s.GRPC = append(s.GRPC[:len(s.GRPC):len(s.GRPC)], o...)
+	s.GRPC = slices.Concat(s.GRPC, o, noRoomForRetries)
 }

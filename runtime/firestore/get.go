@@ -49,7 +49,7 @@ func (t *table) receive(ctx context.Context, start func(context.Context) (grpc.C
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
-	return harmless(ctx, err)
+	return harmless(ctx, withoutItems(err))
 }
 
 // fetch reads the documents that exist. Unlike GetDocument, this request tells a missing

@@ -86,7 +86,7 @@ func (t *table) mutation(w *driver.Write, updates []driver.Update) (*pb.Write, e
 	if w.Kind == driver.DeleteItem {
 		return &pb.Write{Operation: &pb.Write_Delete{Delete: t.name(w.Key)}}, nil
 	}
-	fields, err := document.Fields(w.Item, 0)
+	fields, err := document.Fields(w.Item)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (t *table) mutation(w *driver.Write, updates []driver.Update) (*pb.Write, e
 func (t *table) addUpdate(m *pb.Write, u driver.Update) error {
 	path := firestoreindex.FieldPath(u.Path...)
 	if len(path) > firestoreindex.MaxName {
-		return document.Unsupported("a field path over 1,500 bytes")
+		return document.ErrLongPath
 	}
 	if u.Kind == driver.Increment {
 		m.UpdateTransforms = append(m.UpdateTransforms, &pb.DocumentTransform_FieldTransform{
@@ -136,7 +136,7 @@ func (t *table) addUpdate(m *pb.Write, u driver.Update) error {
 		fields = fields[name].GetMapValue().Fields
 	}
 	var err error
-	if fields[firestoreindex.FieldName(u.Path[last])], err = document.Encode(u.Value, last); err != nil || last > 0 {
+	if fields[firestoreindex.FieldName(u.Path[last])], err = document.Encode(u.Value, u.Path...); err != nil || last > 0 {
 		return err
 	}
 	return t.noteField(fields, u.Path[0], u.Value)

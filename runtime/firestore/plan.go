@@ -81,14 +81,13 @@ func (t *table) newPlan(q *driver.Query, sendFilters bool) (plan, error) {
 }
 
 func conjuncts(c driver.Condition) []driver.Condition {
-	switch c.Op {
-	case 0:
-		return nil
-	case driver.And:
+	if c.Op == driver.And {
 		return slices.Clone(c.Terms)
-	default:
-		return []driver.Condition{c}
 	}
+	if c.Op == 0 {
+		return nil
+	}
+	return []driver.Condition{c}
 }
 
 // keep leaves terms to the driver.

@@ -32,12 +32,17 @@ type fakeAdmin struct {
 	exempt bool
 	// refusals answer the next changes.
 	refusals []codes.Code
+	// noBilling refuses time-to-live policies. role is "viewer" or "user" for those, and "" for indexAdmin.
+	noBilling bool
+	role      string
 
 	mu      sync.Mutex
 	indexes []*adminpb.Index
 	fields  map[string]*adminpb.Field
 	changes int
 }
+
+var errDenied = status.Error(codes.PermissionDenied, "The caller does not have permission")
 
 func (f *fakeAdmin) table(t *testing.T, s driver.Schema) driver.Table {
 	d, _ := newDriver(t, dial(t, serve(t, func(s *grpc.Server) { adminpb.RegisterFirestoreAdminServer(s, f) })))
@@ -113,12 +118,21 @@ func (f *fakeAdmin) field(name string) *adminpb.Field {
 func (f *fakeAdmin) GetField(_ context.Context, r *adminpb.GetFieldRequest) (*adminpb.Field, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.role == "user" { // It has datastore.indexes.list, but not get.
+		return nil, errDenied
+	}
 	return f.field(r.Name), nil
 }
 
 func (f *fakeAdmin) UpdateField(_ context.Context, r *adminpb.UpdateFieldRequest) (*longrunningpb.Operation, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.role != "" {
+		return nil, errDenied
+	}
+	if f.noBilling && slices.Contains(r.UpdateMask.Paths, "ttl_config") {
+		return nil, status.Error(codes.PermissionDenied, "Project p has billing disabled. Please enable it.")
+	}
 	field := f.field(r.Field.Name)
 	for _, path := range r.UpdateMask.Paths {
 		switch path {
@@ -202,7 +216,9 @@ func TestProvisionFails(t *testing.T) {
 		want  string
 	}{
 		"for an index that cannot be built": {&fakeAdmin{built: adminpb.Index_NEEDS_REPAIR}, "failed to build"},
-		"without permission":                {&fakeAdmin{refusals: []codes.Code{codes.PermissionDenied}}, "PermissionDenied"},
+		"without permission":                {&fakeAdmin{refusals: []codes.Code{codes.PermissionDenied}}, "roles/datastore.indexAdmin"},
+		"without the right to look":         {&fakeAdmin{role: "user"}, "roles/datastore.viewer"},
+		"for items that would never expire": {&fakeAdmin{built: adminpb.Index_READY, noBilling: true}, "billing disabled"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if err := c.admin.table(t, ordersSchema("orders")).Provision(t.Context()); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -219,4 +235,43 @@ func TestProvisionWaitsUntilTheContextEnds(t *testing.T) {
 	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v, want the context's error", err)
 	}
+}
+
+func TestReceiptsNeedNoBilling(t *testing.T) {
+	f, s := &fakeAdmin{built: adminpb.Index_READY, noBilling: true}, ordersSchema("orders")
+	s.TimeToLive = ""
+	const receipts = database + "/collectionGroups/orders_celerity_receipts/fields/_celerity_expires"
+	for range 2 {
+		must(t, f.table(t, s).Provision(t.Context()))
+		wantDifferences(t, f.table(t, s), 0)
+	}
+	if field := f.field(receipts); field.TtlConfig != nil || len(field.IndexConfig.Indexes) > 0 {
+		t.Errorf("without billing got %v, want no policy and no index", field)
+	}
+	f.noBilling = false
+	if must(t, f.table(t, s).Provision(t.Context())); f.field(receipts).TtlConfig == nil {
+		t.Error("with billing, Provision did not add the policy")
+	}
+}
+
+func TestTimeToLiveFieldIsExempted(t *testing.T) {
+	const until = database + "/collectionGroups/orders/fields/until"
+	f := &fakeAdmin{built: adminpb.Index_READY}
+	provision := func(when string, want int) {
+		t.Helper()
+		table := f.table(t, ordersSchema("orders"))
+		must(t, table.Provision(t.Context()))
+		wantDifferences(t, table, 0)
+		if got := len(f.field(until).IndexConfig.Indexes); got != want {
+			t.Errorf("%s the field has %d indexes, want %d", when, got, want)
+		}
+	}
+	provision("in a new table", 0)
+	delete(f.fields, until)
+	f.role = "viewer"
+	provision("in a table that Provision may not change", 1)
+	f.role = ""
+	own := f.field(until)
+	own.IndexConfig.UsesAncestorConfig, f.fields[until] = false, own
+	provision("with settings of its own", 1)
 }

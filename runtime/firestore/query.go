@@ -15,6 +15,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 	"github.com/celerity-dsgen/dsgen/runtime/firestore/internal/document"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/known"
 )
 
 // A page ends when it has examined this many documents or bytes, matching or not.
@@ -25,6 +26,9 @@ const (
 )
 
 func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Reader) error) (driver.Value, error) {
+	if err := known.Query(q); err != nil {
+		return driver.Value{}, err
+	}
 	p := page{table: t, read: read, wanted: min(cmp.Or(q.Limit, defaultLimit), maxExamined)}
 	next, err := p.run(ctx, q, true)
 	if status.Code(err) == codes.FailedPrecondition && p.plan.filtersSent && p.examined == 0 {

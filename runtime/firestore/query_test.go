@@ -50,6 +50,7 @@ func TestFiltersThatAreSent(t *testing.T) {
 		sent   string
 	}{
 		"equalities in a scan":            {scan, both(driver.And, one, shop), "v == shop =="},
+		"the exempt time to live":         {scan, test("until", driver.Eq, "1"), ""},
 		"a nested field":                  {scan, test("v.a", driver.Eq, "1"), "v.a =="},
 		"an or of equalities":             {unsorted, both(driver.Or, one, null), "email == v == v null"},
 		"an or of more than 30":           {scan, both(driver.Or, slices.Repeat([]driver.Condition{one}, 31)...), ""},
@@ -116,11 +117,24 @@ func TestRareMatchTakesFewRequests(t *testing.T) {
 	}
 }
 
+func TestPageEndsAtFourMebibytes(t *testing.T) {
+	o := newOrders(t)
+	for i := range 13 {
+		o.put(fmt.Sprintf(`{"pk": "p", "sk": "%02d", "text": "%s"}`, i, strings.Repeat("x", 390_000)))
+	}
+	for name, filter := range map[string]driver.Condition{"of matches": {}, "of others": test("text", driver.Lt, `"a"`)} {
+		next, err := o.Query(t.Context(), &driver.Query{Partition: value(`"p"`), Filter: filter}, func(driver.Reader) error { return nil })
+		if err != nil || next.Field("sk").Text() != "10" {
+			t.Errorf("%s: the page ends at %v with %v, want the 11th item", name, next, err)
+		}
+	}
+}
+
 func TestDocumentsThatAreNoItemsArePassedOver(t *testing.T) {
 	o := newOrders(t)
 	o.put(`{"pk": "p", "sk": "a"}`, `{"pk": "p", "sk": "c"}`)
 	for id, fields := range map[string]string{"keyless": `{}`, "misplaced": `{"pk": "p", "sk": "b"}`, "z": `{"pk": "p", "sk": "a"}`, "p|1": `{"pk": "p", "sk": 1}`} {
-		stored, err := document.Fields(value(fields), 0)
+		stored, err := document.Fields(value(fields))
 		must(t, err)
 		_, err = o.client.CreateDocument(t.Context(), &pb.CreateDocumentRequest{
 			Parent: database + "/documents", CollectionId: o.schema.Name, DocumentId: id, Document: &pb.Document{Fields: stored},

@@ -37,7 +37,7 @@ func (t *table) survey(ctx context.Context) ([]gap, error) {
 	case status.Code(err) == codes.Unimplemented:
 		return nil, nil
 	case err != nil:
-		return nil, harmless(ctx, err)
+		return nil, harmless(ctx, nameRole(err, "roles/datastore.viewer"))
 	}
 	return gaps, nil
 }
@@ -63,9 +63,12 @@ func (s surveyor) all(ctx context.Context) (gaps []gap, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if override.TTL {
+		switch {
+		case override.TTL:
 			gaps = append(gaps, s.timeToLive(override, name, field)...)
-		} else {
+		case len(override.Indexes) == 0:
+			gaps = append(gaps, s.exemption(override, name, field)...)
+		default:
 			gaps = append(gaps, s.singleField(override, name, field)...)
 		}
 	}
@@ -127,12 +130,31 @@ func (s surveyor) timeToLive(wanted firestoreindex.Override, name string, live *
 	if live.GetTtlConfig() != nil {
 		return nil
 	}
-	field, paths := &adminpb.Field{Name: name, TtlConfig: &adminpb.Field_TtlConfig{}}, []string{"ttl_config"}
-	// Indexes that somebody gave the field itself stay.
-	if live.GetIndexConfig().GetUsesAncestorConfig() {
-		field.IndexConfig, paths = &adminpb.Field_IndexConfig{}, append(paths, "index_config")
+	field, receipts := &adminpb.Field{Name: name, TtlConfig: &adminpb.Field_TtlConfig{}}, wanted.CollectionGroup != s.collection
+	if !live.GetIndexConfig().GetUsesAncestorConfig() { // Indexes that somebody gave the field itself stay.
+		return []gap{{text: what + " is missing", mend: s.update(field, "ttl_config"), optional: receipts}}
 	}
-	return []gap{{text: what + " is missing", mend: s.update(field, paths...)}}
+	field.IndexConfig = &adminpb.Field_IndexConfig{}
+	return []gap{{text: what + " is missing", mend: func(ctx context.Context) error {
+		err := s.update(field, "ttl_config", "index_config")(ctx)
+		if receipts && lacksBilling(err) {
+			// Receipts that stay only take room. The exemption shows a later survey that Provision has been here.
+			return s.exempt(name)(ctx)
+		}
+		return err
+	}}}
+}
+
+// exemption leaves a field alone that somebody gave indexes of its own.
+func (s surveyor) exemption(wanted firestoreindex.Override, name string, live *adminpb.Field) []gap {
+	if config := live.GetIndexConfig(); !config.GetUsesAncestorConfig() || len(config.GetIndexes()) == 0 {
+		return nil
+	}
+	return []gap{{text: fmt.Sprintf("field %s is not exempt from indexing", wanted.FieldPath), mend: s.exempt(name), optional: true}}
+}
+
+func (s surveyor) exempt(name string) func(context.Context) error {
+	return s.update(&adminpb.Field{Name: name, IndexConfig: &adminpb.Field_IndexConfig{}}, "index_config")
 }
 
 func (s surveyor) update(field *adminpb.Field, paths ...string) func(context.Context) error {

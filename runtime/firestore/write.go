@@ -13,6 +13,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 	"github.com/celerity-dsgen/dsgen/runtime/firestore/internal/document"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/known"
 )
 
 func (t *table) Write(ctx context.Context, w *driver.Write) (string, error) {
@@ -53,6 +54,11 @@ type change struct {
 func (c *change) apply(ctx context.Context) ([]*pb.WriteResult, error) {
 	if c.err != nil {
 		return nil, c.err
+	}
+	for i := range c.writes {
+		if err := known.Write(&c.writes[i]); err != nil {
+			return nil, &driver.OpError{Index: i, Err: err}
+		}
 	}
 	if slices.ContainsFunc(c.writes, func(w driver.Write) bool { return c.needsRead(&w) }) {
 		if err := c.evaluate(ctx); err != nil {

@@ -73,6 +73,9 @@ func TestRequestsOfAWrite(t *testing.T) {
 	guarded := func(w driver.Write, g driver.Guard) driver.Write { w.Guard = g; return w }
 	integer, unsure := change(driver.Increment, "n", "1"), change(driver.Set, "o.a", "2")
 	integer.Integer, unsure.Unsure = true, true
+	nested := func(nameBytes int, json string) string {
+		return `{"` + strings.Repeat("n", nameBytes) + `": ` + json + `}`
+	}
 	o := newOrders(t)
 	for name, c := range map[string]struct {
 		write driver.Write
@@ -91,6 +94,12 @@ func TestRequestsOfAWrite(t *testing.T) {
 		"false condition":   {guarded(putOf(item), driver.Guard{Exists: true, If: test("n", driver.Eq, "2")}), "BatchGetDocuments", driver.ErrConditionFailed},
 		"long index key":    {putOf(`{"pk": "p", "sk": "k", "total": 1.00000000000000000001}`), "", driver.ErrNotSupported},
 		"long field name":   {putOf(`{"pk": "p", "sk": "k", "` + strings.Repeat("n", 1501) + `": 1}`), "", driver.ErrNotSupported},
+		"longest path":      {putOf(`{"pk": "p", "sk": "k", "a": ` + nested(1498, "1") + `}`), blind, nil},
+		"long path":         {putOf(`{"pk": "p", "sk": "k", "a": ` + nested(1499, "1") + `}`), "", driver.ErrNotSupported},
+		"path via an array": {putOf(`{"pk": "p", "sk": "k", "a": [` + nested(1499, "1") + `]}`), "", driver.ErrNotSupported},
+		"path to a wrapper": {putOf(`{"pk": "p", "sk": "k", "a": ` + nested(1490, "[[]]") + `}`), "", driver.ErrNotSupported},
+		"longest path set":  {updateOf(change(driver.Set, "o.a", nested(1496, "1"))), blind, nil},
+		"long path set":     {updateOf(change(driver.Set, "o.a", nested(1497, "1"))), "", driver.ErrNotSupported},
 		"arrays too deep":   {putOf(`{"pk": "p", "sk": "k", "a": ` + strings.Repeat("[", 11) + strings.Repeat("]", 11) + `}`), "", driver.ErrNotSupported},
 		"deepest arrays":    {putOf(`{"pk": "p", "sk": "k", "a": {"b": ` + strings.Repeat("[", 10) + "1" + strings.Repeat("]", 10) + `}}`), blind, nil},
 	} {

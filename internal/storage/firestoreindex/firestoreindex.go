@@ -36,7 +36,7 @@ type Override struct {
 	FieldPath       string        `json:"fieldPath"`
 	TTL             bool          `json:"ttl,omitempty"`
 	Indexes         []SingleField `json:"indexes"`
-	// Serves is as for an [Index], unless TTL is set.
+	// Serves is as for an [Index], if there are Indexes.
 	Serves string `json:"-"`
 }
 
@@ -83,11 +83,23 @@ func Of(schema driver.Schema) Definitions {
 			d.Indexes = append(d.Indexes, Index{collection, CollectionScope, []Field{{paths[0], Ascending}, {paths[1], order}}, index.Name})
 		}
 	}
+	if IsExempt(schema, schema.TimeToLive) {
+		d.Overrides = append(d.Overrides, Override{CollectionGroup: collection, FieldPath: FieldPath(schema.TimeToLive), Indexes: []SingleField{}})
+	}
 	if schema.TimeToLive != "" {
 		d.Overrides = append(d.Overrides, expiry(collection))
 	}
 	d.Overrides = append(d.Overrides, expiry(Receipts(schema.Name)))
 	return d
+}
+
+// IsExempt reports whether a top-level field is to have no index of its own. That is the
+// time-to-live field, which rises as the expiry does, unless a query is served by that index.
+func IsExempt(schema driver.Schema, field string) bool {
+	needs := func(index driver.Index) bool {
+		return index.Partition.Name == field && index.Sort.Kind == driver.Absent
+	}
+	return field != "" && field == schema.TimeToLive && !needs(driver.Index{Keys: schema.Keys}) && !slices.ContainsFunc(schema.Indexes, needs)
 }
 
 // expiry has no index, because one on a time that only rises limits the rate of writes.

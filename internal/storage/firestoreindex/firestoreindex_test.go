@@ -27,11 +27,33 @@ func TestDefinitionsAreFirebaseJSON(t *testing.T) {
 	], "fieldOverrides": [
 		{"collectionGroup": "orders", "fieldPath": "email", "indexes": [{"queryScope": "COLLECTION", "order": "ASCENDING"},
 			{"queryScope": "COLLECTION", "order": "DESCENDING"}, {"queryScope": "COLLECTION", "arrayConfig": "CONTAINS"}]},
+		{"collectionGroup": "orders", "fieldPath": "until", "indexes": []},
 		{"collectionGroup": "orders", "fieldPath": "_celerity_expires", "ttl": true, "indexes": []},
 		{"collectionGroup": "orders_celerity_receipts", "fieldPath": "_celerity_expires", "ttl": true, "indexes": []}
 	]}`, "'", "`")), "")
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v\nwant %s", got, err, want)
+	}
+}
+
+func TestTimeToLiveKeepsAnIndexThatAQueryNeeds(t *testing.T) {
+	until := driver.KeyField{Name: "until", Kind: driver.Number}
+	for name, c := range map[string]struct {
+		index driver.Keys
+		want  int
+	}{
+		"alone in an index":          {driver.Keys{Partition: until}, 3},
+		"the sort field of an index": {driver.Keys{Partition: text("state"), Sort: until}, 0},
+	} {
+		var got []int
+		for _, o := range Of(driver.Schema{Keys: driver.Keys{Partition: text("pk")}, TimeToLive: "until", Indexes: []driver.Index{{Keys: c.index}}}).Overrides {
+			if o.FieldPath == "until" {
+				got = append(got, len(o.Indexes))
+			}
+		}
+		if len(got) != 1 || got[0] != c.want {
+			t.Errorf("%s: got overrides with %v indexes, want one with %d", name, got, c.want)
+		}
 	}
 }
 

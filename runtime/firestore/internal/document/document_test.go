@@ -59,7 +59,7 @@ func equal(a, b driver.Value) bool {
 func TestItemsAreReadAsWritten(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		item := draw(t, driver.Object, 4)
-		fields, err := Fields(item, 0)
+		fields, err := Fields(item)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -95,7 +95,7 @@ func TestVectorIsKeptWhole(t *testing.T) {
 	}}}})
 	message, _ := proto.Marshal(&pb.Document{Fields: map[string]*pb.Value{"v": vector}})
 	item, _ := read(message)
-	if got, err := Encode(item.Fields.Field("v"), 0); err != nil || !proto.Equal(got, vector) {
+	if got, err := Encode(item.Fields.Field("v"), "v"); err != nil || !proto.Equal(got, vector) {
 		t.Errorf("got %v and %v", got, err)
 	}
 }

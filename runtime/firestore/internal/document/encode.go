@@ -11,6 +11,7 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/internal/storage/firestoreindex"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/known"
 )
 
 // Store is the name in this driver's opaque values. Their data is a Value message.
@@ -32,58 +33,102 @@ func Unsupported(what string) error {
 
 var errDepth = Unsupported("nesting beyond 20, where an array in an array and a number that no double holds each count once more")
 
-// Fields returns the stored form of an object's members, which lie inside depth containers.
-func Fields(object driver.Value, depth int) (map[string]*pb.Value, error) {
+// ErrLongPath refuses a field for the length of its name and those of its parents.
+var ErrLongPath = Unsupported("a field path over 1,500 bytes")
+
+// place is where a value lies in a document.
+type place struct {
+	// depth counts the containers around it, and path the bytes of the stored names that lead to it, each with a dot.
+	depth, path int
+}
+
+// member returns the place of a field in a map at p.
+func (p place) member(stored string) place { return place{p.depth + 1, p.path + len(stored) + 1} }
+
+func (p place) tooLong() bool { return p.path-1 > firestoreindex.MaxName }
+
+// root is the place of the document itself, which does not count as a container.
+var root = place{depth: -1}
+
+// Fields returns the stored form of an item.
+func Fields(item driver.Value) (map[string]*pb.Value, error) { return root.fields(item) }
+
+// Encode returns the stored form of the value at a path.
+func Encode(v driver.Value, path ...string) (*pb.Value, error) {
+	p := root
+	for _, name := range path {
+		p = p.member(firestoreindex.FieldName(name))
+	}
+	return p.encode(v)
+}
+
+func (p place) fields(object driver.Value) (map[string]*pb.Value, error) {
 	fields := map[string]*pb.Value{}
 	for name, member := range object.All() {
-		if name = firestoreindex.FieldName(name); len(name) > firestoreindex.MaxName {
-			return nil, Unsupported("a field name over 1,500 bytes")
-		}
+		name = firestoreindex.FieldName(name)
 		var err error
-		if fields[name], err = Encode(member, depth); err != nil {
+		if fields[name], err = p.member(name).encode(member); err != nil {
 			return nil, err
 		}
 	}
 	return fields, nil
 }
 
-// Encode returns the stored form of a value that lies inside depth containers.
-func Encode(v driver.Value, depth int) (*pb.Value, error) {
-	if scalar := Scalar(v); scalar != nil {
-		return scalar, nil
+func (p place) encode(v driver.Value) (*pb.Value, error) {
+	if p.tooLong() {
+		return nil, ErrLongPath
 	}
-	if v.Kind() == driver.Opaque {
+	switch v.Kind() {
+	case driver.Null, driver.Bool, driver.String:
+		return Scalar(v), nil
+	case driver.Number:
+		if scalar := Scalar(v); scalar != nil {
+			return scalar, nil
+		}
+		return p.wrap(numberWrapper, driver.StringValue(v.Text()))
+	case driver.Object:
+		if p.depth >= maxDepth {
+			return nil, errDepth
+		}
+		fields, err := p.fields(v)
+		return Map(fields), err
+	case driver.Array:
+		return p.encodeArray(v)
+	case driver.Opaque:
 		store, data, _ := v.Opaque()
 		native := new(pb.Value)
 		if store != Store || proto.Unmarshal([]byte(data), native) != nil {
 			return nil, Unsupported("a value that only " + store + " has")
 		}
 		return native, nil
-	}
-	if depth >= maxDepth {
-		return nil, errDepth
-	}
-	switch v.Kind() {
-	case driver.Number:
-		return Map(map[string]*pb.Value{numberWrapper: String(v.Text())}), nil
-	case driver.Object:
-		fields, err := Fields(v, depth+1)
-		return Map(fields), err
+	case driver.Absent:
+		fallthrough
 	default:
-		return encodeArray(v, depth+1)
+		return nil, known.Refuse("a value of the kind", v.Kind())
 	}
 }
 
-func encodeArray(array driver.Value, depth int) (*pb.Value, error) {
+func (p place) wrap(wrapper string, v driver.Value) (*pb.Value, error) {
+	if p.depth >= maxDepth {
+		return nil, errDepth
+	}
+	wrapped, err := p.member(wrapper).encode(v)
+	return Map(map[string]*pb.Value{wrapper: wrapped}), err
+}
+
+func (p place) encodeArray(array driver.Value) (*pb.Value, error) {
+	if p.depth >= maxDepth {
+		return nil, errDepth
+	}
+	p.depth++
 	var values []*pb.Value
 	for _, element := range array.All() {
 		var value *pb.Value
 		var err error
 		if element.Kind() == driver.Array {
-			value, err = Encode(element, depth+1)
-			value = Map(map[string]*pb.Value{arrayWrapper: value})
+			value, err = p.wrap(arrayWrapper, element)
 		} else {
-			value, err = Encode(element, depth)
+			value, err = p.encode(element)
 		}
 		if err != nil {
 			return nil, err
@@ -109,8 +154,12 @@ func Scalar(v driver.Value) *pb.Value {
 		if f, err := strconv.ParseFloat(v.Text(), 64); err == nil && fromDouble(f) == v {
 			return &pb.Value{ValueType: &pb.Value_DoubleValue{DoubleValue: f}}
 		}
+		return nil
+	case driver.Absent, driver.Array, driver.Object, driver.Opaque:
+		return nil
+	default:
+		return nil
 	}
-	return nil
 }
 
 // Round returns the nearest number that [Scalar] accepts, for one within a double's range.
