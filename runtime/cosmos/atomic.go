@@ -92,6 +92,8 @@ func (a *atomic) sendBlind(ctx context.Context) (done bool, err error) {
 		return false, nil
 	case guardFailed:
 		return true, &driver.OpError{Index: place, Err: driver.ErrConditionFailed}
+	case failed:
+		fallthrough
 	default:
 		return true, a.blame(place, err)
 	}

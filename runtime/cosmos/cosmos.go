@@ -10,12 +10,14 @@
 package cosmos
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
+	syncatomic "sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -44,6 +46,11 @@ type Options struct {
 	// AcceptSessionConsistency keeps Verify from reporting an account at the Session level,
 	// where a read may miss a write that another process has finished.
 	AcceptSessionConsistency bool
+
+	// TokenScope is the scope for which [New] asks its credential for tokens. By default it is
+	// the account's, as in "https://account.documents.azure.com/.default". Behind another host
+	// name, or where the tenant does not know that scope, use "https://cosmos.azure.com/.default".
+	TokenScope string
 }
 
 // New returns a driver that authenticates with Microsoft Entra. It does no I/O. The endpoint
@@ -52,8 +59,9 @@ func New(endpoint, database string, credential azcore.TokenCredential, options *
 	if credential == nil {
 		return nil, invalid("the credential is nil")
 	}
-	return newDriver(endpoint, database, options, func(u *url.URL) []policy.Policy {
-		return rest.WithToken(credential, u, options != nil && options.InsecureAllowCredentialWithHTTP)
+	o := cmp.Or(options, new(Options))
+	return newDriver(endpoint, database, o, func(u *url.URL) []policy.Policy {
+		return rest.WithToken(credential, cmp.Or(o.TokenScope, "https://"+u.Hostname()+"/.default"), o.InsecureAllowCredentialWithHTTP)
 	})
 }
 
@@ -128,6 +136,8 @@ type table struct {
 	*Driver
 	schema    driver.Schema
 	container *rest.Container
+	// policy is the container's properties when they were last read. Only a query's cost depends on it.
+	policy syncatomic.Pointer[properties]
 	// err is a fault in the table's name, which every call reports.
 	err error
 }

@@ -187,6 +187,8 @@ func sameNames(t testing.TB, got, want []string) {
 
 func (e *env) split() { e.Account.Split(cosmosserver.Database, e.schema.Name) }
 
+func (e *env) merge() { e.Account.Merge(cosmosserver.Database, e.schema.Name) }
+
 // failOnce answers the next request with a fault, and returns a count of the requests from then on.
 func (e *env) failOnce(fault fake.Fault) *atomic.Int32 {
 	requests := new(atomic.Int32)

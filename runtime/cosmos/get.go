@@ -49,7 +49,11 @@ func deliver(read func(driver.Reader) error, documents ...document.Document) err
 // latest returns an item as a write would find it. A write is evaluated on nothing older,
 // since a stale item could fail a condition that holds.
 func (t *table) latest(ctx context.Context, partition, id string) (driver.Item, error) {
-	text, err := t.container.ReadLatest(ctx, partition, id)
+	return parseItem(t.container.ReadLatest(ctx, partition, id))
+}
+
+// parseItem takes the result of a read, and returns the zero Item if there was no document.
+func parseItem(text []byte, err error) (driver.Item, error) {
 	if err != nil || text == nil {
 		return driver.Item{}, err
 	}

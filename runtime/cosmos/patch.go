@@ -108,12 +108,14 @@ func (t *table) blindPatch(w *driver.Write) []byte {
 			if !p.addIncrement(path, u) {
 				return nil
 			}
-		default:
+		case driver.Remove:
 			// The store refuses to remove what is absent, so the field is set first where there is room.
 			if spare--; spare >= 0 {
 				p.add("set", path, driver.NullValue())
 			}
 			p.add("remove", path, driver.Value{})
+		default:
+			return nil
 		}
 	}
 	return p.body()

@@ -23,7 +23,11 @@ type plan struct {
 	after     document.Document
 	// rest is the part of the filter that the driver evaluates.
 	rest driver.Condition
-	body []byte
+	// sieve is the part for which the store must read each document. It does not go in the WHERE,
+	// where the store would read without bound and not say how far it got. Instead a document that
+	// fails it comes back with its keys alone, so a page can end there, and the next go on from there.
+	sieve []string
+	body  []byte
 
 	where      []string
 	parameters parameters
@@ -31,8 +35,8 @@ type plan struct {
 
 const position = "c.position"
 
-// plan returns nil if no item can match.
-func (t *table) plan(q *driver.Query) *plan {
+// plan returns nil if no item can match. Without a filter it does not need the container's properties.
+func (t *table) plan(q *driver.Query, container *properties) *plan {
 	p := &plan{Query: q}
 	if key, ok := t.schema.Of(q.After); ok {
 		p.after.Position = document.Position(key)
@@ -53,12 +57,12 @@ func (t *table) plan(q *driver.Query) *plan {
 	default:
 		p.bound(position, ">", driver.StringValue(p.after.Position))
 	}
-	p.addFilter()
+	p.addFilter(container)
 	direction := " ASC"
 	if q.Descending {
 		direction = " DESC"
 	}
-	p.body = p.parameters.body("SELECT VALUE " + p.selection() + " FROM c WHERE " + strings.Join(p.where, " AND ") +
+	p.body = p.parameters.body("SELECT VALUE " + p.selection(t.schema.Keys) + " FROM c WHERE " + strings.Join(p.where, " AND ") +
 		" ORDER BY " + strings.Join(order, direction+", ") + direction)
 	return p
 }
@@ -150,29 +154,62 @@ func (p *plan) boundSort(operator string, b eval.Bound) (exact bool) {
 	return b == given && !unsure
 }
 
-func (p *plan) addFilter() {
+func (p *plan) addFilter(container *properties) {
 	terms := []driver.Condition{p.Filter}
 	if p.Filter.Op == driver.And {
 		terms = p.Filter.Terms
 	}
 	for _, term := range terms {
-		if !translatable(term) {
+		switch {
+		case term.Op == 0:
+		case !translatable(term):
 			p.rest.Op, p.rest.Terms = driver.And, append(p.rest.Terms, term)
-		} else if term.Op != 0 {
+		case container.serves(term):
 			p.where = append(p.where, translate(term, p.parameters.add))
+		default:
+			p.sieve = append(p.sieve, translate(term, p.parameters.add))
 		}
 	}
 }
 
+// passesOver reports whether the store returns documents that do not match.
+func (p *plan) passesOver() bool { return p.rest.Op != 0 || p.sieve != nil }
+
+// matches evaluates what the WHERE did not.
+func (p *plan) matches(d document.Document) (bool, error) {
+	// Microsoft does not say which of the two an undefined condition gives.
+	if p.sieve != nil && (d.Item == "false" || d.Item == "") {
+		return false, nil
+	}
+	if p.rest.Op == 0 {
+		return true, nil
+	}
+	item, err := d.Whole()
+	return eval.Matches(p.rest, item.Fields), err
+}
+
+// pick returns the SQL for an object of some of the item's fields.
+func pick(names []string) string {
+	members := make([]string, len(names))
+	for i, name := range names {
+		members[i] = quote(name) + ": " + field(name)
+	}
+	return "{" + strings.Join(members, ", ") + "}"
+}
+
 // selection leaves out what the driver does not read, such as the store's own properties.
-func (p *plan) selection() string {
+func (p *plan) selection(keys driver.Keys) string {
 	item := field()
 	if p.Fields != nil && p.rest.Op == 0 {
-		members := make([]string, len(p.Fields))
-		for i, name := range p.Fields {
-			members[i] = quote(name) + ": " + field(name)
+		item = pick(p.Fields)
+	}
+	if p.sieve != nil {
+		names := indexFields(keys)
+		if p.Index != nil {
+			names = append(names, indexFields(p.Index.Keys)...)
 		}
-		item = "{" + strings.Join(members, ", ") + "}"
+		slices.Sort(names)
+		item = "(" + all(p.sieve...) + " ? " + item + ` : false), "keys": ` + pick(slices.Compact(names))
 	}
 	text := `{"item": ` + item + `, "_etag": c._etag, "stamp": c.stamp, "position": ` + position
 	if p.sort.Kind != driver.Absent {

@@ -76,6 +76,21 @@ func (p *properties) indexes(path string) bool {
 	return precision(p.IndexingPolicy.IncludedPaths) > precision(p.IndexingPolicy.ExcludedPaths)
 }
 
+// serves reports whether the store finds a condition's matches in its indexes, without reading other documents.
+func (p *properties) serves(c driver.Condition) bool {
+	if c.Terms != nil {
+		return !slices.ContainsFunc(c.Terms, func(term driver.Condition) bool { return !p.serves(term) })
+	}
+	path := "/item"
+	for _, name := range c.Path {
+		path += "/" + quote(name)
+	}
+	if c.Op == driver.HasElement {
+		path += "/[]"
+	}
+	return p.indexes(path)
+}
+
 // orders reports whether a composite index serves an order by these paths, which may be read backwards.
 func (p *properties) orders(paths []indexPath) bool {
 	return slices.ContainsFunc(p.IndexingPolicy.CompositeIndexes, func(index []indexPath) bool {
@@ -130,14 +145,24 @@ func (p *properties) shortfall(schema driver.Schema) (s shortfall) {
 		for _, path := range paths {
 			composite = append(composite, indexPath{path, "ascending"})
 		}
-		if !p.orders(composite) {
-			s.lacking = append(s.lacking, fmt.Sprintf("%s has no composite index on %s, for index %q", container, strings.Join(paths, ", "), index.Name))
-			if !slices.ContainsFunc(s.composites, func(other []indexPath) bool { return slices.Equal(other, composite) }) {
-				s.composites = append(s.composites, composite)
-			}
+		if p.orders(composite) {
+			continue
+		}
+		s.lacking = append(s.lacking, fmt.Sprintf("%s has no composite index on %s, for index %q", container, strings.Join(paths, ", "), index.Name))
+		s.addComposite(composite)
+		// That one gives the order, but only a composite index that ends in the sort field serves
+		// its range. No result depends on this one, so it is never a reason to rebuild a container's indexes.
+		if forRange := composite[:len(composite)-1]; len(forRange) > 1 && !p.orders(forRange) {
+			s.addComposite(forRange)
 		}
 	}
 	return s
+}
+
+func (s *shortfall) addComposite(composite []indexPath) {
+	if !slices.ContainsFunc(s.composites, func(other []indexPath) bool { return slices.Equal(other, composite) }) {
+		s.composites = append(s.composites, composite)
+	}
 }
 
 // mend returns a container's definition with what it lacks. All else in it stays, since the

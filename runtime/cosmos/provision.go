@@ -18,8 +18,9 @@ import (
 // definition is a container as the store describes it.
 type definition struct {
 	shortfall
-	text []byte
-	etag string
+	properties *properties
+	text       []byte
+	etag       string
 	// building says that an index is not ready for use yet.
 	building bool
 }
@@ -29,7 +30,7 @@ func (t *table) parseDefinition(text []byte) (definition, error) {
 	if err := json.Unmarshal(text, &p); err != nil {
 		return definition{}, fmt.Errorf("read the container's definition: %w", err)
 	}
-	return definition{shortfall: p.shortfall(t.schema), text: text}, nil
+	return definition{shortfall: p.shortfall(t.schema), properties: &p, text: text}, nil
 }
 
 func (t *table) describe(ctx context.Context) (definition, error) {
@@ -41,6 +42,7 @@ func (t *table) describe(ctx context.Context) (definition, error) {
 	d, err := t.parseDefinition(reply.Body)
 	progress, absent := strconv.Atoi(reply.Header.Get("X-Ms-Documentdb-Collection-Index-Transformation-Progress"))
 	d.etag, d.building = reply.Header.Get("Etag"), absent == nil && progress >= 0 && progress < 100
+	t.policy.Store(d.properties)
 	return d, err
 }
 
@@ -52,7 +54,7 @@ func (t *table) Provision(ctx context.Context) error {
 	for pause, changes := firstPause, 0; changes < maxChanges; {
 		d, err := t.describe(ctx)
 		switch {
-		case rest.Refusal(err).Status == http.StatusNotFound:
+		case rest.Refusal(err).Missing():
 			changes, err = changes+1, t.create(ctx)
 		case err != nil:
 		case d.unfit != nil:
@@ -84,7 +86,7 @@ func (t *table) create(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err = t.change(ctx, http.MethodPost, "dbs/"+t.database+"/colls", d); rest.Refusal(err).Status != http.StatusNotFound {
+	if err = t.change(ctx, http.MethodPost, "dbs/"+t.database+"/colls", d); !rest.Refusal(err).Missing() {
 		return err
 	}
 	_, err = t.client.Do(ctx, rest.Request{Method: http.MethodPost, Path: "dbs", Body: []byte(`{"id":` + quote(t.database) + "}")})
@@ -122,15 +124,16 @@ func (t *table) recordKeys(ctx context.Context) error {
 	case refusal.Status != http.StatusConflict:
 		return err
 	}
-	differences, err := t.compareKeys(ctx)
+	differences, err := t.compareKeys(t.container.ReadLatest(ctx, document.KeysID, document.KeysID))
 	if len(differences) > 0 {
 		return errors.New(strings.Join(differences, "; "))
 	}
 	return err
 }
 
-func (t *table) compareKeys(ctx context.Context) (differences []string, err error) {
-	recorded, err := t.latest(ctx, document.KeysID, document.KeysID)
+// compareKeys takes the result of reading the record of the keys.
+func (t *table) compareKeys(text []byte, readErr error) (differences []string, err error) {
+	recorded, err := parseItem(text, readErr)
 	if err != nil || recorded.Fields.Kind() == driver.Absent {
 		return nil, err
 	}
@@ -158,7 +161,7 @@ func (t *table) Verify(ctx context.Context) ([]string, error) {
 	}
 	d, err := t.describe(ctx)
 	switch {
-	case rest.Refusal(err).Status == http.StatusNotFound:
+	case rest.Refusal(err).Missing():
 		return append(differences, fmt.Sprintf("container %q does not exist in database %q", t.schema.Name, t.database)), nil
 	case err != nil:
 		return nil, err
@@ -167,7 +170,7 @@ func (t *table) Verify(ctx context.Context) ([]string, error) {
 	case d.building:
 		differences = append(differences, fmt.Sprintf("container %q is still building an index", t.schema.Name))
 	}
-	keys, err := t.compareKeys(ctx)
+	keys, err := t.compareKeys(t.container.ReadReplica(ctx, document.KeysID, document.KeysID))
 	return append(append(differences, d.lacking...), keys...), err
 }
 

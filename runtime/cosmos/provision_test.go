@@ -114,3 +114,22 @@ func TestOpen(t *testing.T) {
 		}
 	}
 }
+
+func TestCompositeIndexForARange(t *testing.T) {
+	const forRange = `[{"order":"ascending","path":"/item/group"},{"order":"ascending","path":"/item/name"}]`
+	e := newEnv(t, fake.Options{})
+	has := func() bool {
+		definition, err := e.driver.Send(t.Context(), rest.Request{Method: http.MethodGet, Path: "colls/" + e.schema.Name})
+		must(t, err)
+		return strings.Contains(string(definition), forRange)
+	}
+	equal(t, has(), true)
+
+	// A container that only lacks that one is fit, and is not made to build indexes.
+	e.schema.Indexes = e.schema.Indexes[:1]
+	e.redefine(`"partitionKey":{"paths":["/partition"],"kind":"Hash","version":2},"defaultTtl":-1,"indexingPolicy":{"indexingMode":"consistent",` +
+		`"includedPaths":[{"path":"/*"}],"compositeIndexes":[[{"path":"/item/group"},{"path":"/item/name"},{"path":"/position"}]]}`)
+	wantDifference(t, e.table, "")
+	must(t, e.table.Provision(t.Context()))
+	equal(t, has(), false)
+}

@@ -67,10 +67,7 @@ func translatable(c driver.Condition) bool {
 
 func isDigits(name string) bool { return name != "" && strings.Trim(name, "0123456789") == "" }
 
-var (
-	operators = map[driver.Operator]string{driver.Eq: " = ", driver.Lt: " < ", driver.Le: " <= ", driver.Gt: " > ", driver.Ge: " >= "}
-	kindTests = map[driver.Kind]string{driver.Bool: "IS_BOOL(", driver.Number: "IS_NUMBER(", driver.String: "IS_STRING("}
-)
+var kindTests = map[driver.Kind]string{driver.Bool: "IS_BOOL(", driver.Number: "IS_NUMBER(", driver.String: "IS_STRING("}
 
 // translate returns the SQL of a translatable condition. The store's comparison across types
 // is undefined, which is as good as false as long as no NOT is above it.
@@ -106,8 +103,18 @@ func translate(c driver.Condition, spell speller) string {
 		return not("IS_DEFINED(" + f + ")")
 	case driver.IsNull:
 		return "IS_NULL(" + f + ")"
+	case driver.Eq:
+		return f + " = " + spell(c.Value)
+	case driver.Lt:
+		return f + " < " + spell(c.Value)
+	case driver.Le:
+		return f + " <= " + spell(c.Value)
+	case driver.Gt:
+		return f + " > " + spell(c.Value)
+	case driver.Ge:
+		return f + " >= " + spell(c.Value)
 	default:
-		return f + operators[c.Op] + spell(c.Value)
+		return "()" // Package known has refused it. So would the store, for this is no expression.
 	}
 }
 

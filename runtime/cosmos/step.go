@@ -9,10 +9,14 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/cosmos/internal/rest"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/known"
 )
 
-// check returns ErrNotSupported if the store cannot hold what a write would store.
+// check returns ErrNotSupported if the store cannot hold what a write would store, or the driver does not know it.
 func check(w *driver.Write) error {
+	if err := known.Write(w); err != nil {
+		return err
+	}
 	for _, u := range w.Updates {
 		if u.Kind == driver.Set {
 			if err := document.Check(u.Value); err != nil {

@@ -18,14 +18,16 @@ func (t *table) Write(ctx context.Context, w *driver.Write) (string, error) {
 	if ok {
 		etag, err := t.container.Write(ctx, partition, op)
 		switch judge(w, op, rest.Refusal(err)) {
-		case failed:
-			return etag, explainSize(w, err)
 		case guardFailed:
 			return "", driver.ErrConditionFailed
 		case undecided:
 			if op.Kind == rest.Delete {
 				return "", nil // There was nothing to delete.
 			}
+		case failed:
+			fallthrough
+		default:
+			return etag, explainSize(w, err)
 		}
 	}
 	stored, err := t.latest(ctx, partition, op.ID)

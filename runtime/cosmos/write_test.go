@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver/fake"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
@@ -164,6 +165,20 @@ func TestSessionConsistency(t *testing.T) {
 		e.failOnce(fake.Fault{Status: http.StatusRequestTimeout, Applied: true})
 		equal(t, errors.Is(e.try(put("k", `"n":1`)), driver.ErrOutcomeUnknown), true)
 		equal(t, e.get(e.table, "k").Kind(), driver.Object)
+	})
+	t.Run("a replica that is behind costs no token", func(t *testing.T) {
+		e := newEnv(t, lagging)
+		e.write(put("k", `"n":1`))
+		e.failOnce(fake.Fault{Status: http.StatusNotFound, Substatus: 1002})
+		equal(t, driver.IsTransient(e.table.Get(t.Context(), key("k"), nil)), true)
+		equal(t, e.get(e.table, "k").Kind(), driver.Object)
+	})
+	t.Run("a failover that lost writes leaves the container readable", func(t *testing.T) {
+		e := newEnv(t, lagging)
+		e.write(put("k", `"n":1`), put("k", `"n":2`), put("k", `"n":3`))
+		e.Account.FailOver(cosmosserver.Database, e.schema.Name, 2)
+		e.write(put("k", `"n":4`))
+		equal(t, e.get(e.table, "k").Field("n"), driver.IntValue(4))
 	})
 	t.Run("a container made anew is readable", func(t *testing.T) {
 		e := newEnv(t, lagging)

@@ -30,6 +30,10 @@ func (a *Account) authorize(r *request) reply {
 			// nosql/troubleshoot-forbidden.md, "Non-data operations are not allowed".
 			return refuse(http.StatusForbidden, 5300, "the request cannot be authorized by an AAD token in the data plane")
 		}
+		// A batch is a write, whatever is in it (.NET: OperationType.cs, IsWriteOperation).
+		if a.options.ReadOnlyToken && r.Method != http.MethodGet && !r.flag("X-Ms-Documentdb-Isquery") {
+			return refuse(http.StatusForbidden, 5302, "the principal does not have the required RBAC permissions")
+		}
 	case decoded != "type=master&ver=1.0&sig="+a.signature(r):
 		return refuse(http.StatusUnauthorized, 0, "the authorization token cannot serve the request")
 	case time.Since(date).Abs() > 15*time.Minute:

@@ -1,9 +1,9 @@
 package fake
 
 import (
+	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/twmb/murmur3"
 )
 
 type container struct {
@@ -24,12 +26,14 @@ type container struct {
 	policy, usable indexingPolicy
 	progress       int
 
-	// ranges has the live ones and those that were split. A range's id is its place.
+	// ranges has the live ones and those that were split or merged. A range's id is its place.
 	ranges []*keyRange
 	// items holds each item's versions, the oldest first.
 	items map[itemKey][]version
 	// commits holds the time of each write. Its length is the log sequence number.
 	commits []time.Time
+	// failovers is the version in session tokens.
+	failovers int
 }
 
 type itemKey struct{ partition, id string }
@@ -48,7 +52,7 @@ type keyRange struct {
 	gone      bool
 }
 
-const hashes = 1 << 16
+const hashes = 1 << 14
 
 func newContainer(a *Account) *container {
 	c := &container{account: a, rid: rand.Text(), items: map[itemKey][]version{}}
@@ -74,9 +78,33 @@ func (c *container) split() {
 	}
 }
 
+func (c *container) merge() {
+	live := slices.DeleteFunc(slices.Clone(c.ranges), func(r *keyRange) bool { return r.gone })
+	slices.SortFunc(live, func(a, b *keyRange) int { return cmp.Compare(a.low, b.low) })
+	for ; len(live) > 1; live = live[2:] {
+		a, b := live[0], live[1]
+		a.gone, b.gone = true, true
+		c.addRange(a.low, b.high, slices.Concat(a.parents, b.parents, []string{a.id, b.id}))
+	}
+}
+
+func (c *container) failOver(lost int) {
+	c.failovers++
+	c.commits = c.commits[:len(c.commits)-lost]
+	for key, versions := range c.items {
+		c.items[key] = slices.DeleteFunc(versions, func(v version) bool { return v.lsn > len(c.commits) })
+	}
+}
+
+// rangeOf takes a partition as JSON. It hashes a string as version 2 of partition keys does, and
+// keeps the first two bytes (.NET: PartitionKeyInternal.cs). For version 1 any other hash will do.
 func (c *container) rangeOf(partition string) *keyRange {
-	sum := sha256.Sum256([]byte(partition))
-	hash := uint32(binary.BigEndian.Uint16(sum[:]))
+	hashed := partition
+	if c.maxKey > 101 && json.Unmarshal([]byte(partition), &hashed) == nil {
+		hashed = "\x08" + hashed + "\xff"
+	}
+	_, high := murmur3.StringSum128(hashed)
+	hash := uint32(high>>48) % hashes
 	return c.ranges[slices.IndexFunc(c.ranges, func(r *keyRange) bool { return !r.gone && r.low <= hash && hash < r.high })]
 }
 
@@ -90,7 +118,7 @@ func (c *container) listRanges(r *request) reply {
 		case hashes:
 			return "FF"
 		}
-		return fmt.Sprintf("05%04X", hash)
+		return fmt.Sprintf("%04X", hash)
 	}
 	start, _ := strconv.Atoi(r.Header.Get("X-Ms-Continuation")) // There is none at first.
 	page := c.ranges[min(start, len(c.ranges)):]
@@ -152,11 +180,12 @@ func (c *container) replicated() int {
 }
 
 // sessionToken is range:version#lsn, and then #region=lsn for each region (JS: session/VectorSessionToken.js).
-var sessionToken = regexp.MustCompile(`^(\d+):-?\d+#(\d+)(?:#\d+=-?\d+)*$`)
+var sessionToken = regexp.MustCompile(`^(\d+):(-?\d+)#(\d+)(?:#\d+=-?\d+)*$`)
 
 // snapshot returns the oldest state that may answer a read of a range. A token is a lower
 // bound for its own range alone, and without one a read is eventual (consistency-levels.md).
-// That a parent's token binds its children is assumed: JS: session/sessionContainer.js relies on it.
+// A parent's token binds its children (.NET: SessionTokenHelper.cs, GetLocalSessionToken). That one
+// from before a failover binds nothing is assumed.
 func (c *container) snapshot(r *request, kr *keyRange) (int, reply) {
 	lsn := c.replicated()
 	if header := r.Header.Get("X-Ms-Session-Token"); header != "" && c.account.options.Consistency == "Session" {
@@ -165,8 +194,8 @@ func (c *container) snapshot(r *request, kr *keyRange) (int, reply) {
 			if match == nil {
 				return 0, badRequest("the session token is invalid")
 			}
-			if match[1] == kr.id || slices.Contains(kr.parents, match[1]) {
-				seen, _ := strconv.Atoi(match[2]) // They are digits.
+			if match[2] == strconv.Itoa(c.failovers) && (match[1] == kr.id || slices.Contains(kr.parents, match[1])) {
+				seen, _ := strconv.Atoi(match[3]) // They are digits.
 				lsn = max(lsn, seen)
 			}
 		}
@@ -175,10 +204,14 @@ func (c *container) snapshot(r *request, kr *keyRange) (int, reply) {
 		// Java: StatusCodes.md, 404/1002.
 		return 0, refuse(http.StatusNotFound, 1002, "the read session is not available for the input session token")
 	}
-	r.setToken(kr, lsn)
+	c.setToken(r, kr, lsn)
 	return lsn, reply{}
 }
 
-func (r *request) setToken(kr *keyRange, lsn int) {
-	r.out.Set("X-Ms-Session-Token", fmt.Sprintf("%s:0#%d#1=%[2]d", kr.id, lsn))
+func (c *container) setToken(r *request, kr *keyRange, lsn int) {
+	token := fmt.Sprintf("%s:%d#%d", kr.id, c.failovers, lsn)
+	if c.failovers == 0 { // After that, only the region that took over is left.
+		token += fmt.Sprintf("#1=%d", lsn)
+	}
+	r.out.Set("X-Ms-Session-Token", token)
 }

@@ -9,7 +9,8 @@
 //   - "JS: file", in the npm package @azure/cosmos 4.9.3;
 //   - "Go: file", in sdk/data/azcosmos of github.com/Azure/azure-sdk-for-go;
 //   - "Java: StatusCodes.md", in sdk/cosmos/azure-cosmos/docs of github.com/Azure/azure-sdk-for-java;
-//   - "dotnet#N", a report at github.com/Azure/azure-cosmos-dotnet-v3, which is the .NET SDK.
+//   - ".NET: file", in github.com/Azure/azure-cosmos-dotnet-v3 or its branch msdata/direct;
+//   - "dotnet#N", a report there.
 package fake
 
 import (
@@ -29,6 +30,8 @@ type Options struct {
 	// Key is the account key, and Token the one Entra token that is accepted.
 	Key   []byte
 	Token string
+	// ReadOnlyToken gives that token the role Data Reader, and not Data Contributor.
+	ReadOnlyToken bool
 	// Consistency is the account's default level: Session if empty.
 	Consistency string
 	// ManyWriteRegions is only reported.
@@ -50,6 +53,7 @@ type Account struct {
 
 	mu        sync.Mutex
 	databases map[string]map[string]*container
+	examined  int
 	serial    int // makes each ETag new
 	ahead     time.Duration
 	intercept func(*http.Request) *Fault
@@ -64,6 +68,8 @@ func New(options Options) *Account {
 // Fault is an answer in place of the usual one.
 type Fault struct {
 	Status, Substatus int
+	// Message starts the reply's own.
+	Message string
 	// Applied says that the request takes effect all the same, as it may after a timeout
 	// (nosql/conceptual-resilient-sdk-applications.md).
 	Applied bool
@@ -89,6 +95,30 @@ func (a *Account) Split(database, name string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.databases[database][name].split()
+}
+
+// Merge joins the partition key ranges of a container in pairs (merge.md).
+func (a *Account) Merge(database, name string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.databases[database][name].merge()
+}
+
+// FailOver loses a container's last writes, as a forced change of the write region may. Session
+// tokens get a higher version (.NET: VectorSessionToken.cs).
+func (a *Account) FailOver(database, name string, lost int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.databases[database][name].failOver(lost)
+}
+
+// Examined returns how many documents queries have read since it was last called: those in their
+// results, and those that a WHERE refused though no index had ruled them out.
+func (a *Account) Examined() (count int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	count, a.examined = a.examined, 0
+	return count
 }
 
 func (a *Account) now() time.Time { return time.Now().Add(a.ahead) }
@@ -131,6 +161,9 @@ func badRequest(format string, args ...any) reply {
 
 // maxSize bounds a request and an item alike (concepts-limits.md).
 const maxSize = 2 << 20
+
+// maxHeaders is assumed. That long tokens pass some limit is in nosql/troubleshoot-request-header-too-large.md.
+const maxHeaders = 8 << 10
 
 func (a *Account) ServeHTTP(w http.ResponseWriter, raw *http.Request) {
 	body, err := io.ReadAll(raw.Body)
@@ -178,12 +211,19 @@ func (a *Account) answer(r *request) reply {
 		// It says how long to wait (nosql/conceptual-resilient-sdk-applications.md).
 		r.out.Set("X-Ms-Retry-After-Ms", "5")
 	}
-	return refuse(fault.Status, fault.Substatus, "a fault that the test asked for, on %s %s", r.URL.Path, r.body)
+	return refuse(fault.Status, fault.Substatus, "%s (a fault that the test asked for, on %s %s)", fault.Message, r.URL.Path, r.body)
 }
 
 func (a *Account) serve(r *request) reply {
 	if refusal := a.authorize(r); refusal.failed() {
 		return refusal
+	}
+	// Every account here has merging turned on, so it refuses older clients (merge.md; .NET: SDKSupportedCapabilities.cs).
+	if capabilities, _ := strconv.Atoi(r.Header.Get("X-Ms-Cosmos-Sdk-Supportedcapabilities")); capabilities&1 == 0 {
+		return badRequest("the client does not support partition merge")
+	}
+	if len(r.Header.Get("X-Ms-Continuation"))+len(r.Header.Get("X-Ms-Session-Token")) > maxHeaders {
+		return badRequest("the size of the request headers is too long")
 	}
 	if len(r.body) > maxSize {
 		return refuse(http.StatusRequestEntityTooLarge, 0, "the request is over 2 MB")
@@ -198,8 +238,15 @@ func (a *Account) serve(r *request) reply {
 		// Java: StatusCodes.md, 404/1003.
 		return refuse(http.StatusNotFound, 1003, "the owner resource does not exist")
 	}
-	// Clients keep session tokens by this id (JS: session/sessionContainer.js).
-	r.out.Set("X-Ms-Content-Path", c.rid)
+	answer := c.serve(r)
+	if !answer.failed() {
+		// Clients keep session tokens by this id, and cannot count on it in a refusal (.NET: RenameCollectionAwareClientRetryPolicy.cs).
+		r.out.Set("X-Ms-Content-Path", c.rid)
+	}
+	return answer
+}
+
+func (c *container) serve(r *request) reply {
 	switch route := r.route(); {
 	case route == "GET dbs/*/colls/*/pkranges":
 		return c.listRanges(r)

@@ -28,6 +28,7 @@ const (
 func send(a *fake.Account, method, path, headers, body string) string {
 	r := httptest.NewRequest(method, path, strings.NewReader(body))
 	r.Header.Set("X-Ms-Version", "2020-07-15")
+	r.Header.Set("X-Ms-Cosmos-Sdk-Supportedcapabilities", "1")
 	r.Header.Set("X-Ms-Date", time.Now().UTC().Format(http.TimeFormat))
 	r.Header.Set("Content-Type", "application/json")
 	r.Header.Set("Authorization", url.QueryEscape("type=aad&ver=1.0&sig=token"))
@@ -85,6 +86,8 @@ func TestAnswers(t *testing.T) {
 	for name, c := range map[string]struct{ method, path, headers, body, want string }{
 		"Microsoft's signature is right, but old": {"GET", "/dbs/ToDoList", example, "", "403/"},
 		"it suits no other resource":              {"GET", "/dbs/d", example, "", "401/"},
+		"a client that knows no merge":            {"GET", docs + "/a", partition + "\nx-ms-cosmos-sdk-supportedcapabilities: 0", "", "400/"},
+		"a header that is too long":               {"GET", docs + "/a", partition + "\nx-ms-session-token: 0:0#1" + strings.Repeat(",0:0#1", 2000), "", "400/"},
 		"an id with a slash":                      {"POST", docs, partition, `{"id":"a/b","k":"p"}`, "400/"},
 		"an id of 1,024 bytes":                    {"POST", docs, partition, `{"id":"` + strings.Repeat("x", 1024) + `","k":"p"}`, "400/"},
 		"another partition in the body":           {"POST", docs, partition, `{"id":"b","k":"q"}`, "400/1001"},
@@ -118,7 +121,7 @@ func TestFailedBatchRollsBack(t *testing.T) {
 	want(t, send(a, "GET", docs+"/a", partition, ""), "200/")
 }
 
-func TestSplitRangeIsGone(t *testing.T) {
+func TestSplitOrMergedRangeIsGone(t *testing.T) {
 	a := newAccount(t, fake.Options{})
 	query := func() string {
 		return send(a, "POST", docs, across+"x-ms-documentdb-partitionkeyrangeid: 0", `{"query":"SELECT * FROM c ORDER BY c.n"}`)
@@ -126,6 +129,9 @@ func TestSplitRangeIsGone(t *testing.T) {
 	want(t, query(), "200/", `"id":"a"`)
 	a.Split("d", "c")
 	want(t, query(), "410/1002")
+	a.Merge("d", "c")
+	want(t, send(a, "POST", docs, across+"x-ms-documentdb-partitionkeyrangeid: 1", `{"query":"SELECT * FROM c"}`), "410/1002")
+	want(t, send(a, "POST", docs, across+"x-ms-documentdb-partitionkeyrangeid: 3", `{"query":"SELECT * FROM c"}`), "200/", `"id":"a"`)
 }
 
 func TestReplicaLags(t *testing.T) {

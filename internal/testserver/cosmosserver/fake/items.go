@@ -64,8 +64,8 @@ func (c *container) serveItems(r *request) reply {
 		}
 		return t.apply(operation{OperationType: "Read", ID: r.path[5]})
 	}
-	// All else runs on the latest state. For a batch of reads alone that is assumed:
-	// JS: common/helper.js does not count any batch as a read request.
+	// All else runs on the latest state. Even a batch of reads alone goes where writes do
+	// (.NET: OperationType.cs, IsWriteOperation).
 	run := t.single
 	if r.flag("X-Ms-Cosmos-Is-Batch-Request") {
 		run = t.batch
@@ -75,7 +75,7 @@ func (c *container) serveItems(r *request) reply {
 		c.commit(t.changes)
 	}
 	// Refusals have a token too (JS: ClientContext.js, captureSessionToken).
-	r.setToken(kr, len(c.commits))
+	c.setToken(r, kr, len(c.commits))
 	return answer
 }
 

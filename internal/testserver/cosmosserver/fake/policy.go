@@ -69,7 +69,7 @@ func (p indexingPolicy) serves(order []sql.Order) bool {
 		return false
 	}
 	if len(order) == 1 {
-		return precision(p.IncludedPaths, order[0].Path) > precision(p.ExcludedPaths, order[0].Path)
+		return p.indexes(order[0].Path)
 	}
 	return slices.ContainsFunc(p.CompositeIndexes, func(index []indexPath) bool {
 		reversed := (index[0].Order == "descending") != order[0].Descending
@@ -78,6 +78,10 @@ func (p indexingPolicy) serves(order []sql.Order) bool {
 			return slices.Equal(names, by.Path) && ((path.Order == "descending") != by.Descending) == reversed
 		})
 	})
+}
+
+func (p indexingPolicy) indexes(property []string) bool {
+	return precision(p.IncludedPaths, property) > precision(p.ExcludedPaths, property)
 }
 
 // precision ranks the best match of a property: deeper paths first, and /? before /*.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver/fake/internal/sql"
 )
@@ -18,13 +19,17 @@ const (
 	maxQuery    = 512 << 10
 )
 
-// row is a match. Its fields make the continuation token, which holds no state on the server.
+// row is a document that no index rules out. Its fields make the continuation token, which holds no state on the server.
 type row struct {
 	Order         []any
 	Partition, ID string
 	// Pause says that the next page is an empty one.
-	Pause    bool
+	Pause bool
+	// IndexState is what the service keeps so as not to look it up again, if it is given room.
+	IndexState string
+
 	document object
+	matches  bool
 }
 
 func (c *container) query(r *request) reply {
@@ -62,8 +67,8 @@ func (c *container) query(r *request) reply {
 		if partition != "" && key.partition != partition {
 			continue
 		}
-		if document := c.at(key, lsn); document != nil && q.Matches(document) && c.rangeOf(key.partition) == kr {
-			rows = append(rows, row{Order: q.OrderValues(document), Partition: key.partition, ID: key.id, document: document})
+		if document := c.at(key, lsn); document != nil && q.MayMatch(document, c.usable.indexes) && c.rangeOf(key.partition) == kr {
+			rows = append(rows, row{Order: q.OrderValues(document), Partition: key.partition, ID: key.id, document: document, matches: q.Matches(document)})
 		}
 	}
 	return c.page(r, q, rows)
@@ -127,15 +132,22 @@ func (c *container) page(r *request, q *sql.Query, rows []row) reply {
 		limit = min(limit, shortPage)
 	}
 	documents, size := []any{}, 0
-	for _, x := range rows[:min(limit, len(rows))] {
-		projected := q.Project(x.document)
+	for ; len(rows) > 0 && len(documents) < limit; rows = rows[1:] {
+		if c.account.examined++; !rows[0].matches {
+			continue
+		}
+		projected := q.Project(rows[0].document)
 		if size += len(appendJSON(nil, projected)); size > maxResponse {
 			break
 		}
-		documents, last = append(documents, projected), x
+		documents, last = append(documents, projected), rows[0]
 		last.Pause = c.account.options.ShortPages
 	}
-	if paused || len(documents) < len(rows) {
+	if paused || len(rows) > 0 {
+		// .NET: QueryRequestOptions.cs.
+		if r.Header.Get("X-Ms-Documentdb-Responsecontinuationtokenlimitinkb") == "" {
+			last.IndexState = strings.Repeat("x", maxHeaders)
+		}
 		r.out.Set("X-Ms-Continuation", base64.StdEncoding.EncodeToString(appendJSON(nil, last)))
 	}
 	return reply{status: http.StatusOK, body: object{"_rid": c.rid, "Documents": documents, "_count": len(documents)}}

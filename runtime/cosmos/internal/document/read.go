@@ -13,7 +13,8 @@ type Document struct {
 	// Item is JSON, which has not been checked yet.
 	Item                  string
 	ETag, Stamp, Position string
-	// SortValue is what a query selected under that name.
+	// Keys and SortValue are what a query selected under those names. Keys is JSON like Item.
+	Keys      string
 	SortValue driver.Value
 }
 
@@ -57,6 +58,8 @@ func (s *splitter) document() (d Document) {
 		switch name, raw := s.name(), s.raw(); string(name) {
 		case "item":
 			d.Item = string(raw)
+		case "keys":
+			d.Keys = string(raw)
 		case "_etag":
 			d.ETag = s.string(raw)
 		case "stamp":

@@ -30,8 +30,7 @@ func WithKey(key []byte) []policy.Policy {
 
 // WithToken returns the policies that send an Entra token. azcore gets and renews it, but
 // the service wants it in a form of its own.
-func WithToken(credential azcore.TokenCredential, endpoint *url.URL, allowHTTP bool) []policy.Policy {
-	scope := "https://" + endpoint.Hostname() + "/.default"
+func WithToken(credential azcore.TokenCredential, scope string, allowHTTP bool) []policy.Policy {
 	return []policy.Policy{
 		runtime.NewBearerTokenPolicy(credential, []string{scope}, &policy.BearerTokenOptions{InsecureAllowCredentialWithHTTP: allowHTTP}),
 		authorizer(func(r *http.Request) string {

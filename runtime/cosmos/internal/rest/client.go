@@ -25,10 +25,13 @@ import (
 
 const (
 	apiVersion = "2020-07-15"
+	// partitionMerge is the capability of reading the ranges anew when some are merged. An
+	// account that has merging turned on refuses a client that does not declare it.
+	partitionMerge = "1"
 	// The service gives up on an operation after 5 seconds, so a longer silence is a dead connection.
 	defaultTimeout = time.Minute
 	// A throttled request waits as told and is sent again in place, so that a query keeps
-	// its continuation. After that the runtime's own retries take over.
+	// its continuation. After that the runtime's own retries take over, and count these.
 	throttledResends = 3
 	maxThrottleWait  = 5 * time.Second
 )
@@ -72,22 +75,37 @@ type Reply struct {
 // Do sends a request. Its errors are marked as [driver.Table] asks, and a refusal is an
 // [*Error], beside which the reply still has its header.
 func (c *Client) Do(ctx context.Context, r Request) (Reply, error) {
-	for resends := 0; ; resends++ {
+	for attempts := 1; ; attempts++ {
 		reply, err := c.once(ctx, r)
-		if reply.Status != http.StatusTooManyRequests || resends == throttledResends {
-			return reply, err
-		}
 		ms, _ := strconv.ParseFloat(reply.Header.Get("X-Ms-Retry-After-Ms"), 64)
-		if !(ms > 0) {
-			return reply, err
+		told := reply.Status == http.StatusTooManyRequests && ms > 0
+		if told { // The last wait is for the runtime's next attempt.
+			select {
+			case <-time.After(time.Duration(min(ms*float64(time.Millisecond), float64(maxThrottleWait)))):
+			case <-ctx.Done():
+				return Reply{}, ctx.Err()
+			}
 		}
-		select {
-		case <-time.After(time.Duration(min(ms*float64(time.Millisecond), float64(maxThrottleWait)))):
-		case <-ctx.Done():
-			return Reply{}, ctx.Err()
+		if told && attempts <= throttledResends {
+			continue
 		}
+		if err != nil && attempts > 1 {
+			err = resent{err, attempts}
+		}
+		return reply, err
 	}
 }
+
+// resent is the failure of a request that was sent more than once.
+type resent struct {
+	error
+	attempts int
+}
+
+func (r resent) Unwrap() error { return r.error }
+
+// Attempts is what the runtime takes from the call's budget.
+func (r resent) Attempts() int { return r.attempts }
 
 func (c *Client) once(ctx context.Context, r Request) (Reply, error) {
 	if err := ctx.Err(); err != nil {
@@ -107,6 +125,7 @@ func (c *Client) once(ctx context.Context, r Request) (Reply, error) {
 		header[name] = values
 	}
 	header.Set("X-Ms-Version", apiVersion)
+	header.Set("X-Ms-Cosmos-Sdk-Supportedcapabilities", partitionMerge)
 	header.Set("X-Ms-Date", time.Now().UTC().Format(http.TimeFormat))
 	if r.Body != nil {
 		if err := request.SetBody(streaming.NopCloser(bytes.NewReader(r.Body)), cmp.Or(r.ContentType, "application/json")); err != nil {

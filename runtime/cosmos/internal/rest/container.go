@@ -4,11 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
@@ -30,44 +27,71 @@ func (c *Client) Container(path string) *Container {
 	return &Container{Path: path, client: c, session: s.(*session)}
 }
 
-func inPartition(partition string) http.Header {
-	return http.Header{"X-Ms-Documentdb-Partitionkey": {`["` + partition + `"]`}}
-}
+// Target is where a request runs: in a partition, or else in a partition key range.
+type Target struct{ Partition, Range string }
 
-// do sends a request whose path starts below the container's.
-func (c *Container) do(ctx context.Context, r Request) (Reply, error) {
-	r.Path = c.Path + "/" + r.Path
+// do sends a request whose path starts below the container's. Its header may be nil.
+func (c *Container) do(ctx context.Context, target Target, r Request) (Reply, error) {
+	if r.Path = c.Path + "/" + r.Path; r.Header == nil {
+		r.Header = http.Header{}
+	}
+	if target.Partition != "" {
+		r.Header.Set("X-Ms-Documentdb-Partitionkey", `["`+target.Partition+`"]`)
+	} else {
+		r.Header.Set("X-Ms-Documentdb-Partitionkeyrangeid", target.Range)
+	}
 	if r.Write {
 		r.Header.Set("Prefer", "return=minimal")
-	} else if token := c.session.token(); token != "" {
-		r.Header.Set("X-Ms-Session-Token", token)
+	} else if tokens, err := c.tokensFor(ctx, target); err != nil {
+		return Reply{}, err
+	} else if tokens != "" {
+		r.Header.Set("X-Ms-Session-Token", tokens)
 	}
 	reply, err := c.client.Do(ctx, r)
 	refusal := Refusal(err)
 	c.session.observe(reply.Header, refusal)
-	if errors.Is(err, driver.ErrOutcomeUnknown) {
-		c.session.locked(func() { c.session.lostAt = time.Now() })
-	}
-	if refusal.NoItem() {
-		if err := c.checkExists(ctx); err != nil {
-			return Reply{}, err
+	var exists bool
+	c.session.locked(func() {
+		if exists = c.session.exists; errors.Is(err, driver.ErrOutcomeUnknown) {
+			c.session.lostAt = time.Now()
+		}
+	})
+	// A 404 for a missing container may lack its substatus. And the refusal of a session does not
+	// say whether a replica is behind, or the container was made anew.
+	if refusal.NoItem() && !exists || refusal.Status == http.StatusNotFound && refusal.Substatus == subSessionUnavailable {
+		if _, err := c.identify(ctx); err != nil {
+			return Reply{}, resent{err, 2}
+		}
+		if !refusal.NoItem() {
+			err = resent{err, 2}
 		}
 	}
 	return reply, err
 }
 
-// checkExists guards against a 404 for a missing container that lacks its substatus.
-func (c *Container) checkExists(ctx context.Context) error {
-	var known bool
-	if c.session.locked(func() { known = c.session.exists }); known {
-		return nil
+// identify finds out which container has the name now, and returns its partition key's version.
+func (c *Container) identify(ctx context.Context) (keyVersion int, err error) {
+	reply, err := c.client.Do(ctx, Request{Method: http.MethodGet, Path: c.Path})
+	if Refusal(err).Missing() {
+		c.session.locked(func() { c.session.incarnation = incarnation{} })
+		return 0, newError(Request{}, Reply{Status: http.StatusNotFound, Header: http.Header{"X-Ms-Substatus": {strconv.Itoa(subOwnerMissing)}}})
 	}
-	_, err := c.client.Do(ctx, Request{Method: http.MethodGet, Path: c.Path})
-	if Refusal(err).Status == http.StatusNotFound {
-		return newError(Request{}, Reply{Status: http.StatusNotFound, Header: http.Header{"X-Ms-Substatus": {strconv.Itoa(subOwnerMissing)}}})
+	if err != nil {
+		return 0, err
 	}
-	c.session.locked(func() { c.session.exists = c.session.exists || err == nil })
-	return err
+	var container struct {
+		ID           string `json:"_rid"`
+		PartitionKey struct{ Version int }
+	}
+	if json.Unmarshal(reply.Body, &container) != nil {
+		return 0, errMalformed
+	}
+	keyVersion = max(container.PartitionKey.Version, 1)
+	c.session.locked(func() {
+		c.session.adopt(container.ID)
+		c.session.exists, c.session.keyVersion = true, keyVersion
+	})
+	return keyVersion, nil
 }
 
 // Read returns a document, or nil if there is none. It sees every write of this process.
@@ -78,7 +102,12 @@ func (c *Container) Read(ctx context.Context, partition, id string) ([]byte, err
 	if c.session.locked(func() { unsure = time.Since(c.session.lostAt) < settling }); unsure {
 		return c.ReadLatest(ctx, partition, id)
 	}
-	reply, err := c.do(ctx, Request{Method: http.MethodGet, Path: "docs/" + id, Header: inPartition(partition)})
+	return c.ReadReplica(ctx, partition, id)
+}
+
+// ReadReplica is like Read, but may miss a write whose reply was lost. It needs no right to write.
+func (c *Container) ReadReplica(ctx context.Context, partition, id string) ([]byte, error) {
+	reply, err := c.do(ctx, Target{Partition: partition}, Request{Method: http.MethodGet, Path: "docs/" + id})
 	if Refusal(err).NoItem() {
 		return nil, nil
 	}
@@ -86,7 +115,7 @@ func (c *Container) Read(ctx context.Context, partition, id string) ([]byte, err
 }
 
 // ReadLatest is like Read, but sees the writes of other processes too, whatever the account's
-// consistency. It reads in a batch, which runs where writes do.
+// consistency. It reads in a batch, which runs where writes do, and takes the right to write.
 func (c *Container) ReadLatest(ctx context.Context, partition, id string) ([]byte, error) {
 	reply, err := c.batch(ctx, partition, []Operation{{Kind: Read, ID: id}}, false)
 	if Refusal(err).NoItem() {
@@ -104,15 +133,11 @@ func (c *Container) ReadLatest(ctx context.Context, partition, id string) ([]byt
 
 var errMalformed = errors.New("a reply from Cosmos DB is malformed")
 
-// Target is where a query runs: in a partition, or else in a partition key range.
-type Target struct{ Partition, Range string }
-
 // Query returns one page of results, and the continuation, which is "" at the end.
 func (c *Container) Query(ctx context.Context, target Target, query []byte, size int, continuation string) (page []byte, next string, err error) {
-	header := http.Header{"X-Ms-Documentdb-Partitionkeyrangeid": {target.Range}}
-	if target.Partition != "" {
-		header = inPartition(target.Partition)
-	}
+	header := http.Header{}
+	// Otherwise the service keeps index state in the continuation, until it is too long to send back.
+	header.Set("X-Ms-Documentdb-Responsecontinuationtokenlimitinkb", "2")
 	header.Set("X-Ms-Documentdb-Isquery", "true")
 	header.Set("X-Ms-Documentdb-Query-Enablecrosspartition", "true")
 	header.Set("X-Ms-Documentdb-Query-Enable-Scan", "true") // Filters may name fields without an index.
@@ -120,59 +145,9 @@ func (c *Container) Query(ctx context.Context, target Target, query []byte, size
 	if continuation != "" {
 		header.Set("X-Ms-Continuation", continuation)
 	}
-	reply, err := c.do(ctx, Request{Method: http.MethodPost, Path: "docs", Header: header, Body: query, ContentType: queryType})
+	reply, err := c.do(ctx, target, Request{Method: http.MethodPost, Path: "docs", Header: header, Body: query, ContentType: queryType})
 	if Refusal(err).Status == http.StatusGone {
-		c.session.locked(func() { c.session.ranges = nil })
+		c.session.locked(func() { c.session.layout = nil })
 	}
 	return reply.Body, reply.Header.Get("X-Ms-Continuation"), err
-}
-
-type keyRange struct {
-	ID, MinInclusive, MaxExclusive string
-	Parents                        []string
-}
-
-// Ranges returns the ids of the partition key ranges. They are kept until a query finds one gone.
-func (c *Container) Ranges(ctx context.Context) (ids []string, err error) {
-	if c.session.locked(func() { ids = c.session.ranges }); ids != nil {
-		return ids, nil
-	}
-	var ranges []keyRange
-	gone := map[string]bool{}
-	for header := (http.Header{}); ; {
-		reply, err := c.client.Do(ctx, Request{Method: http.MethodGet, Path: c.Path + "/pkranges", Header: header})
-		if err != nil {
-			return nil, err
-		}
-		var page struct{ PartitionKeyRanges []keyRange }
-		if json.Unmarshal(reply.Body, &page) != nil {
-			return nil, errMalformed
-		}
-		for _, r := range page.PartitionKeyRanges {
-			ranges = append(ranges, r)
-			for _, parent := range r.Parents {
-				gone[parent] = true
-			}
-		}
-		next := reply.Header.Get("X-Ms-Continuation")
-		if next == "" {
-			break
-		}
-		header.Set("X-Ms-Continuation", next)
-	}
-	ranges = slices.DeleteFunc(ranges, func(r keyRange) bool { return gone[r.ID] })
-	slices.SortFunc(ranges, func(a, b keyRange) int { return strings.Compare(a.MinInclusive, b.MinInclusive) })
-	// A list read during a split may have a gap, whose items a query would silently miss.
-	var reached string
-	for _, r := range ranges {
-		if r.MinInclusive != reached {
-			break
-		}
-		ids, reached = append(ids, r.ID), r.MaxExclusive
-	}
-	if reached != "FF" {
-		return nil, driver.Transient(fmt.Errorf("the partition key ranges of %s do not cover it", c.Path))
-	}
-	c.session.locked(func() { c.session.ranges = ids })
-	return ids, nil
 }

@@ -36,7 +36,7 @@ type Operation struct {
 
 // Write applies one operation, and returns the document's new ETag.
 func (c *Container) Write(ctx context.Context, partition string, op Operation) (etag string, err error) {
-	r := Request{Path: "docs/" + op.ID, Header: inPartition(partition), Body: op.Body, Write: true}
+	r := Request{Path: "docs/" + op.ID, Header: http.Header{}, Body: op.Body, Write: true}
 	switch op.Kind {
 	case Upsert:
 		r.Header.Set("X-Ms-Documentdb-Is-Upsert", "true")
@@ -47,13 +47,17 @@ func (c *Container) Write(ctx context.Context, partition string, op Operation) (
 		r.Method = http.MethodPut
 	case Patch:
 		r.Method, r.ContentType = http.MethodPatch, "application/json_patch+json"
-	default:
+	case Delete:
 		r.Method = http.MethodDelete
+	case Read:
+		fallthrough
+	default:
+		return "", fmt.Errorf("%w: %q is no write", driver.ErrNotSupported, op.Kind)
 	}
 	if op.IfMatch != "" {
 		r.Header.Set("If-Match", op.IfMatch)
 	}
-	reply, err := c.do(ctx, r)
+	reply, err := c.do(ctx, Target{Partition: partition}, r)
 	if err != nil || op.Kind == Delete {
 		return "", err
 	}
@@ -70,10 +74,10 @@ func (c *Container) Batch(ctx context.Context, partition string, ops []Operation
 }
 
 func (c *Container) batch(ctx context.Context, partition string, ops []Operation, write bool) (Reply, error) {
-	header := inPartition(partition)
+	header := http.Header{}
 	header.Set("X-Ms-Cosmos-Is-Batch-Request", "true")
 	header.Set("X-Ms-Cosmos-Batch-Atomic", "true")
-	reply, err := c.do(ctx, Request{Method: http.MethodPost, Path: "docs", Header: header, Body: encodeBatch(ops), Write: write})
+	reply, err := c.do(ctx, Target{Partition: partition}, Request{Method: http.MethodPost, Path: "docs", Header: header, Body: encodeBatch(ops), Write: write})
 	if err != nil {
 		return reply, err
 	}
@@ -83,6 +87,7 @@ func (c *Container) batch(ctx context.Context, partition string, ops []Operation
 		for i, result := range results {
 			if result.StatusCode >= http.StatusBadRequest && result.StatusCode != http.StatusFailedDependency {
 				refusal := &Error{Status: result.StatusCode, Substatus: result.SubStatusCode, Operation: i, header: reply.Header}
+				refusal.detail = refusal.cause("")
 				return Reply{}, refusal.classify(write)
 			}
 		}

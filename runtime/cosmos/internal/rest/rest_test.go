@@ -28,7 +28,8 @@ func TestSessionKeepsTheFurthestProgress(t *testing.T) {
 	}{
 		"a late reply does not go back":       {[]reply{{"a", "0:1#10"}, {"a", "0:1#9"}}, "0:1#10"},
 		"regions merge one by one":            {[]reply{{"a", "0:1#5#1=7#2=3"}, {"a", "0:1#6#1=4#2=9"}}, "0:1#6#1=7#2=9"},
-		"a later version names the regions":   {[]reply{{"a", "0:2#5#3=1"}, {"a", "0:1#6#1=4"}}, "0:2#6#3=1"},
+		"a later version names the regions":   {[]reply{{"a", "0:2#5#3=1"}, {"a", "0:1#6#1=4"}}, "0:2#5#3=1"},
+		"a later version may be shorter":      {[]reply{{"a", "0:1#90"}, {"a", "0:2#80"}}, "0:2#80"},
 		"a version may be negative":           {[]reply{{"a", "0:-1#1704"}}, "0:-1#1704"},
 		"learning the owner loses nothing":    {[]reply{{"", "0:1#5"}, {"a", "0:1#2"}}, "0:1#5"},
 		"a malformed token is ignored":        {[]reply{{"a", "0:1#2"}, {"a", "0:x#y"}, {"", ""}}, "0:1#2"},
@@ -38,11 +39,24 @@ func TestSessionKeepsTheFurthestProgress(t *testing.T) {
 			var s session
 			for _, r := range c.replies {
 				s.observe(http.Header{"X-Ms-Content-Path": {r.owner}, "X-Ms-Session-Token": {r.token}}, Error{})
-				s.token()
 			}
-			if got := s.token(); got != c.want {
+			if got := s.header(func(string) bool { return true }); got != c.want {
 				t.Fatalf("got %q, want %q", got, c.want)
 			}
 		})
+	}
+}
+
+// The hashes are those that Microsoft's SDKs test against.
+func TestPartitionsHashAsInTheService(t *testing.T) {
+	for partition, want := range map[string]string{
+		"":                        "32E9366E637A71B4E710384B2F4970A0",
+		"partitionKey":            "013AEFCF77FA271571CF665A58C933F1",
+		"redmond":                 "22E342F38A486A088463DFF7838A5963",
+		strings.Repeat("a", 1024): "332BDF5512AE49615F32C7D98C2DB86C",
+	} {
+		if got := hashPartition(partition); got != want {
+			t.Errorf("%.20q: got %s, want %s", partition, got, want)
+		}
 	}
 }

@@ -3,8 +3,6 @@ package rest
 import (
 	"maps"
 	"net/http"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -15,78 +13,42 @@ var sessions sync.Map
 
 // session is what a process knows of a container.
 type session struct {
-	mu sync.Mutex
-	// owner is the container's resource id, which changes if it is made anew.
-	owner  string
-	tokens map[string]token // by partition key range
-	header string           // the tokens as a request has them, or "" to be spelled again
-	exists bool
+	mu     sync.Mutex
 	lostAt time.Time // when a write's reply was last lost
-	ranges []string
+	incarnation
 }
 
-// token is the progress of one range, which is spelled version#lsn#region=lsn#...
-type token struct {
-	version, lsn int64
-	regions      map[string]int64
+// incarnation is what no longer holds once a container is made anew.
+type incarnation struct {
+	// owner is the container's resource id.
+	owner string
+	// keyVersion is that of its partition key, or 0 until its definition is read.
+	keyVersion int
+	exists     bool
+	tokens     map[string]token // by partition key range
+	layout     *layout
 }
 
-func parseToken(text string) (t token, ok bool) {
-	parts := strings.Split(text, "#")
-	if len(parts) < 2 {
-		return t, false
+// adopt starts afresh if the container is another one. Its log starts again, and would never reach the old tokens.
+func (s *session) adopt(owner string) {
+	if s.owner == "" {
+		s.owner = owner
+	} else if owner != "" && owner != s.owner {
+		s.incarnation = incarnation{owner: owner}
 	}
-	ok = true
-	number := func(digits string) int64 {
-		n, err := strconv.ParseInt(digits, 10, 64)
-		ok = ok && err == nil
-		return n
-	}
-	t = token{version: number(parts[0]), lsn: number(parts[1]), regions: map[string]int64{}}
-	for _, part := range parts[2:] {
-		region, lsn, _ := strings.Cut(part, "=")
-		t.regions[region] = number(lsn)
-	}
-	return t, ok
-}
-
-// merge returns the least token that is behind neither. The later version says which regions there are.
-func (t token) merge(other token) token {
-	if t.version < other.version {
-		t, other = other, t
-	}
-	merged := token{t.version, max(t.lsn, other.lsn), maps.Clone(t.regions)}
-	for region, lsn := range other.regions {
-		if own, ok := t.regions[region]; ok {
-			merged.regions[region] = max(own, lsn)
-		}
-	}
-	return merged
-}
-
-func (t token) String() string {
-	text := strconv.FormatInt(t.version, 10) + "#" + strconv.FormatInt(t.lsn, 10)
-	for _, region := range slices.Sorted(maps.Keys(t.regions)) {
-		text += "#" + region + "=" + strconv.FormatInt(t.regions[region], 10)
-	}
-	return text
 }
 
 // observe takes in a reply about the container's items.
 func (s *session) observe(header http.Header, refusal Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	owner := header.Get("X-Ms-Content-Path")
-	if s.owner == "" {
-		s.owner = owner
-	}
-	if owner != "" && owner != s.owner || refusal.Status == http.StatusNotFound && refusal.Substatus == subOwnerMissing {
-		// A new container's log starts again, and would never reach the old tokens.
-		s.owner, s.tokens, s.header, s.exists, s.ranges = owner, nil, "", false, nil
-	}
 	if refusal.Status == http.StatusNotFound && refusal.Substatus != 0 {
+		if refusal.Substatus == subOwnerMissing {
+			s.incarnation = incarnation{}
+		}
 		return
 	}
+	s.adopt(header.Get("X-Ms-Content-Path"))
 	for part := range strings.SplitSeq(header.Get("X-Ms-Session-Token"), ",") {
 		id, text, _ := strings.Cut(part, ":")
 		t, ok := parseToken(text)
@@ -97,26 +59,27 @@ func (s *session) observe(header http.Header, refusal Error) {
 			if t = t.merge(old); t.version == old.version && t.lsn == old.lsn && maps.Equal(t.regions, old.regions) {
 				continue
 			}
-		} else if s.tokens == nil {
+		} else if s.layout != nil && !s.layout.known[id] {
+			s.layout = nil // A range was split or merged.
+		}
+		if s.tokens == nil {
 			s.tokens = map[string]token{}
 		}
-		s.tokens[id], s.header, s.exists = t, "", true
+		s.tokens[id], s.exists = t, true
 	}
 }
 
-// token returns the header for a read. It has every range, since only the service knows
-// which one holds a partition, and those that were split, which bind their children.
-func (s *session) token() string {
+// header returns the tokens of the wanted ranges, as a request has them.
+func (s *session) header(wanted func(id string) bool) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.header == "" {
-		parts := make([]string, 0, len(s.tokens))
-		for id, t := range s.tokens {
+	var parts []string
+	for id, t := range s.tokens {
+		if wanted(id) {
 			parts = append(parts, id+":"+t.String())
 		}
-		s.header = strings.Join(parts, ",")
 	}
-	return s.header
+	return strings.Join(parts, ",")
 }
 
 // locked runs f with the session to itself.

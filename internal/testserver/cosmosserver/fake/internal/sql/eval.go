@@ -12,8 +12,15 @@ import (
 type Query struct {
 	Order []Order
 
-	where, project expression
-	utf8Order      bool
+	// where holds the terms of the WHERE that are joined by AND.
+	where     []term
+	project   expression
+	utf8Order bool
+}
+
+type term struct {
+	holds expression
+	paths [][]string
 }
 
 // Order is one term of an ORDER BY.
@@ -28,7 +35,15 @@ type (
 )
 
 // Matches reports whether the WHERE is true, and so neither false nor undefined.
-func (q *Query) Matches(document any) bool { return q.where(document) == true }
+func (q *Query) Matches(document any) bool {
+	return q.MayMatch(document, func([]string) bool { return true })
+}
+
+// MayMatch is like Matches, for only those terms whose properties are all indexed.
+func (q *Query) MayMatch(document any, indexed func(property []string) bool) bool {
+	unindexed := func(property []string) bool { return !indexed(property) }
+	return !slices.ContainsFunc(q.where, func(t term) bool { return t.holds(document) != true && !slices.ContainsFunc(t.paths, unindexed) })
+}
 
 // Project returns what the query selects.
 func (q *Query) Project(document any) any { return q.project(document) }
@@ -123,6 +138,20 @@ func logical(decides bool, left, right expression) expression {
 			return decides
 		case a == !decides && b == !decides:
 			return !decides
+		default:
+			return undefined{}
+		}
+	}
+}
+
+// choice follows ternary-coalesce-operators.md. That it is undefined if its condition is, is assumed.
+func choice(condition, ifTrue, ifFalse expression) expression {
+	return func(document any) any {
+		switch condition(document) {
+		case true:
+			return ifTrue(document)
+		case false:
+			return ifFalse(document)
 		default:
 			return undefined{}
 		}

@@ -42,19 +42,25 @@ type parser struct {
 	query      *Query
 	tokens     []string
 	parameters map[string]any
-	err        error
+	// paths are the properties named so far.
+	paths [][]string
+	err   error
 }
 
 // Parse reads a query on the alias c.
 func Parse(text string, parameters map[string]any, utf8Order bool) (*Query, error) {
-	q := &Query{utf8Order: utf8Order, where: constant(true)}
+	q := &Query{utf8Order: utf8Order}
 	p := &parser{query: q, tokens: tokenize(text), parameters: parameters}
 	p.expect("SELECT")
 	q.project = p.selection()
 	p.expect("FROM")
 	p.expect("c")
 	if p.accept("WHERE") {
-		q.where = p.or()
+		for more := true; more; more = p.accept("AND") { // An OR must be in parentheses.
+			p.paths = nil
+			holds := p.comparison()
+			q.where = append(q.where, term{holds, p.paths})
+		}
 	}
 	if p.accept("ORDER") {
 		for p.expect("BY"); len(q.Order) == 0 || p.accept(","); {
@@ -161,14 +167,21 @@ func (p *parser) operand() expression {
 	}
 	switch t {
 	case "c":
-		return property(p.path())
+		p.paths = append(p.paths, p.path())
+		return property(p.paths[len(p.paths)-1])
 	case "NOT":
 		return call(not, p.operand())
 	case "-":
 		return call(subtract, constant(0.0), p.operand())
 	case "(":
 		defer p.expect(")")
-		return p.or()
+		e := p.or()
+		if p.accept("?") {
+			ifTrue := p.or()
+			p.expect(":")
+			e = choice(e, ifTrue, p.or())
+		}
+		return e
 	case "{":
 		members := map[string]expression{}
 		for len(members) == 0 || p.accept(",") {
