@@ -2,6 +2,7 @@ package dynamodb
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
@@ -21,17 +22,23 @@ func (t *table) BatchWrite(ctx context.Context, writes []driver.Write) (left []i
 	b.String(t.schema.Name)
 	b.Raw(":[")
 	for i := range writes {
-		switch w := &writes[i]; {
-		case len(b.Bytes) > maxBatchBody:
+		if len(b.Bytes) > maxBatchBody {
 			left = append(left, i)
-		case w.Kind == driver.PutItem:
+			continue
+		}
+		switch w := &writes[i]; w.Kind {
+		case driver.PutItem:
 			b.Next(`{"PutRequest":{"Item":`)
 			b.Item(w.Item, w.Stamp)
 			b.Raw("}}")
-		default:
+		case driver.DeleteItem:
 			b.Next(`{"DeleteRequest":{"Key":`)
 			b.Key(t.schema.Keys, w.Key)
 			b.Raw("}}")
+		case driver.UpdateItem:
+			return nil, fmt.Errorf("%w: DynamoDB takes no update in a batch", driver.ErrNotSupported)
+		default:
+			return nil, unknown("kind of write", w.Kind)
 		}
 	}
 	b.Raw("]}")

@@ -46,6 +46,11 @@ func isTransient(err error) bool {
 	return retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err) == aws.TrueTernary
 }
 
+// unknown refuses a member of one of package driver's enumerations that the driver cannot translate.
+func unknown[T ~uint8](what string, member T) error {
+	return fmt.Errorf("%w: the DynamoDB driver has no translation for the %s %d", driver.ErrNotSupported, what, uint8(member))
+}
+
 func contended(cause error) error { return fmt.Errorf("%w: %w", driver.ErrContended, cause) }
 
 func outcomeUnknown(cause error) error { return fmt.Errorf("%w: %w", driver.ErrOutcomeUnknown, cause) }

@@ -311,7 +311,7 @@ func TestAResendIsKnownWhateverBecameOfTheParentsOfItsRemovals(t *testing.T) {
 	}
 }
 
-func TestAReceiptTakesNoConditionThatNeedsAPin(t *testing.T) {
+func TestAReceiptTakesNoConditionThatMustBeEvaluatedHere(t *testing.T) {
 	w := update("k", set("1", "n"))
 	w.Guard.If = tooLong()
 	s := script(t)

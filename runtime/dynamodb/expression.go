@@ -24,11 +24,13 @@ type expressions struct {
 
 	text      []byte // the expression being written
 	operators int
+	// err is the refusal of something that has no translation. Discarding an expression keeps it.
+	err error
 	// The placeholders of the expressions already written. DynamoDB refuses any that is unused.
 	keptNames, keptValues int
 }
 
-// reset readies e for another request or step. It keeps its room, but none of the caller's values.
+// reset readies e for another request or write. It keeps its room, but none of the caller's values.
 func (e *expressions) reset(alternator bool) *expressions {
 	clear(e.names)
 	clear(e.values)
@@ -47,6 +49,7 @@ func (e *expressions) discard() {
 
 // flush appends the expression being written as a member of the request, unless it is empty.
 func (e *expressions) flush(b *wire.Buffer, member string) {
+	b.Refuse(e.err)
 	if len(e.text) > 0 {
 		b.Next(member)
 		b.Bytes = append(append(append(b.Bytes, '"'), e.text...), '"')
@@ -122,97 +125,4 @@ func (e *expressions) join(separator string) {
 func (e *expressions) and(template string, path driver.Path, values ...driver.Value) {
 	e.join(" AND ")
 	e.write(template, path, values...)
-}
-
-var typeNames = [...]string{
-	driver.Null: "NULL", driver.Bool: "BOOL", driver.Number: "N", driver.String: "S", driver.Array: "L", driver.Object: "M",
-}
-
-func typeOf(kind driver.Kind) driver.Value { return driver.StringValue(typeNames[kind]) }
-
-var comparisons = [...]string{
-	driver.Eq: "# = :", driver.Ne: "# <> :", driver.Lt: "# < :", driver.Le: "# <= :", driver.Gt: "# > :", driver.Ge: "# >= :",
-	driver.Between: "# BETWEEN : AND :", driver.StartsWith: "begins_with(#,:)",
-}
-
-// condition appends a condition, with no OR outside parentheses. DynamoDB refuses
-// parentheses directly inside others, so an And has none.
-func (e *expressions) condition(c driver.Condition) {
-	switch {
-	case c.Op == driver.And:
-		e.terms(c.Terms, " AND ")
-	case c.Op != driver.Or:
-		e.comparison(c)
-	case isMembership(c.Terms):
-		e.write("# IN (:", c.Terms[0].Path, c.Terms[0].Value)
-		for _, term := range c.Terms[1:] {
-			e.write(",:", nil, term.Value)
-		}
-		e.write(")", nil)
-	default:
-		e.write("(", nil)
-		e.terms(c.Terms, " OR ")
-		e.write(")", nil)
-	}
-}
-
-func (e *expressions) terms(terms []driver.Condition, separator string) {
-	for i, term := range terms {
-		if i > 0 {
-			e.join(separator)
-		}
-		e.condition(term)
-	}
-}
-
-// isMembership reports whether an Or compares one field with several values.
-func isMembership(terms []driver.Condition) bool {
-	return !slices.ContainsFunc(terms, func(term driver.Condition) bool {
-		return term.Op != driver.Eq || misledByTypes(term) || !slices.Equal(term.Path, terms[0].Path)
-	})
-}
-
-// comparison appends a test of one field.
-func (e *expressions) comparison(c driver.Condition) {
-	if c.Value == driver.StringValue("") { // Servers disagree on it, except in a plain ordering.
-		switch c.Op {
-		case driver.StartsWith, driver.Contains:
-			c.Op = driver.Ge
-		case driver.Between:
-			c.Op, c.Value = driver.Le, c.High
-		}
-	}
-	kind := typeOf(c.Value.Kind())
-	switch {
-	case c.Op == driver.Exists:
-		e.write("attribute_exists(#)", c.Path)
-	case c.Op == driver.NotExists:
-		e.write("attribute_not_exists(#)", c.Path)
-	case c.Op == driver.IsNull:
-		e.write("attribute_type(#,:)", c.Path, typeOf(driver.Null))
-	case c.Op == driver.Contains: // DynamoDB's is for strings, lists and sets alike.
-		e.write("attribute_type(#,:) AND contains(#,:)", c.Path, kind, c.Value)
-	case c.Op == driver.HasElement:
-		e.write("attribute_type(#,:) AND contains(#,:)", c.Path, typeOf(driver.Array), c.Value)
-	case e.alternator || !misledByTypes(c):
-		e.write(comparisons[c.Op], c.Path, c.Value, c.High)
-	case c.Op == driver.Ne:
-		e.write("NOT (attribute_type(#,:) AND # = :)", c.Path, kind, c.Value)
-		e.operators++
-	case c.Op == driver.Between:
-		e.write("attribute_type(#,:) AND # >= : AND # <= :", c.Path, kind, c.Value, c.High)
-	default:
-		e.write("attribute_type(#,:)", c.Path, kind)
-		e.and(comparisons[c.Op], c.Path, c.Value)
-	}
-}
-
-// misledByTypes reports whether moto, on which applications run their tests, gets the plain
-// comparison wrong: it takes true for 1, fails on ordering two types, and finds 0 between nothing.
-// The longer spelling means the same to DynamoDB.
-func misledByTypes(c driver.Condition) bool {
-	if c.Op == driver.Eq || c.Op == driver.Ne {
-		return c.Value.Kind() == driver.Bool || c.Value == driver.IntValue(0) || c.Value == driver.IntValue(1)
-	}
-	return c.Op != driver.StartsWith
 }

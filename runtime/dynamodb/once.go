@@ -12,75 +12,88 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
-// A pin names a revision that the write replaces, so a resend could not be the same request.
+// A write that was evaluated here names the revision that it replaces, so a resend could not be the same request.
 var errConditionTooLong = fmt.Errorf("%w: with an idempotency key, DynamoDB takes no condition over 4 KB or 300 operators", driver.ErrNotSupported)
 
-// maxChoices bounds the search for the form of an earlier send, to 64 requests.
-const maxChoices = 6
+// maxParents bounds the search for the plans of an earlier send, to 64 requests.
+const maxParents = 6
 
-// choice is the removals of one step that share a parent. A form has all of them or none.
-type choice struct {
-	step *step
+// siblingRemovals is the removals of one write that share a parent. A plan has all of them or none.
+type siblingRemovals struct {
+	plan *writePlan
 	bits uint16
 }
 
 // commitOnce has DynamoDB's client request token stand for the receipt. DynamoDB knows a resend
-// only by its being identical, so the stamps are derived too, and no step is ever pinned.
+// only by its being identical, so the stamps are derived too, and no write is ever evaluated here.
 func (tx *transaction) commitOnce(ctx context.Context, receipt *driver.Receipt) error {
-	tx.token = derive(tx.schema.Name, tx.steps[0].Key.Partition.Text(), receipt.Key)
-	var choices []choice
-	for i := range tx.steps {
-		s := &tx.steps[i]
-		s.stamp = derive(tx.token, receipt.Digest, strconv.Itoa(i))
-		if !slices.ContainsFunc(s.Updates, isNestedRemove) {
+	tx.token = derive(tx.schema.Name, tx.plans[0].Key.Partition.Text(), receipt.Key)
+	var removals []siblingRemovals
+	for i := range tx.plans {
+		p := &tx.plans[i]
+		p.stamp = derive(tx.token, receipt.Digest, strconv.Itoa(i))
+		if !slices.ContainsFunc(p.Updates, isNestedRemove) {
 			continue
 		}
-		// DynamoDB does not say whether a cancelled form keeps hold of the token, so start with the right one.
-		stored, err := tx.snapshot(ctx, s.Key)
+		if removals == nil {
+			if err := tx.check(); err != nil {
+				return err
+			}
+		}
+		// DynamoDB does not say whether a cancelled request keeps hold of the token, so start with the right plan.
+		stored, err := tx.snapshot(ctx, p.Key)
 		if err != nil {
 			return err
 		}
-		s.adapt(stored.Fields)
-		choices = appendChoices(choices, s)
+		p.adapt(stored.Fields)
+		removals = appendRemovals(removals, p)
 	}
-	// A mismatch means other operations, or these in the form that suited the items earlier.
-	// All forms share the token, so trying each cannot apply anything twice.
-	for form := 1; ; form++ {
+	// A mismatch means other operations, or these by the plans that suited the items earlier.
+	// All plans share the token, so trying each cannot apply anything twice.
+	for tried := 1; ; tried++ {
 		err := tx.commit(ctx)
 		switch {
-		case errors.Is(err, errNewForm):
+		case errors.Is(err, errReplanned):
 			return driver.ErrContended
 		case errorCode(err) != "IdempotentParameterMismatchException" || errors.Is(err, driver.ErrOutcomeUnknown):
 			return err
-		case len(choices) <= maxChoices && form == 1<<len(choices):
+		case len(removals) <= maxParents && tried == 1<<len(removals):
 			return fmt.Errorf("%w: %w", driver.ErrKeyReused, err)
-		case form == 1<<maxChoices:
+		case tried == 1<<maxParents:
 			return outcomeUnknown(err)
 		}
-		for i, c := range choices {
-			if (form^(form-1))>>i&1 != 0 {
-				c.step.omitted ^= c.bits
+		for i, c := range removals {
+			if (tried^(tried-1))>>i&1 != 0 {
+				c.plan.omitted ^= c.bits
 			}
 		}
 	}
 }
 
-func appendChoices(choices []choice, s *step) []choice {
+// check returns the error, if any, for which the transaction can never be sent.
+func (tx *transaction) check() error {
+	x := newExchange(transactWriteItems)
+	defer x.release()
+	_, err := tx.appendRequest(x)
+	return err
+}
+
+func appendRemovals(removals []siblingRemovals, p *writePlan) []siblingRemovals {
 	var taken uint16
-	for i, u := range s.Updates {
+	for i, u := range p.Updates {
 		if !isNestedRemove(u) || taken&(1<<i) != 0 {
 			continue
 		}
-		c := choice{step: s}
-		for j, other := range s.Updates {
+		c := siblingRemovals{plan: p}
+		for j, other := range p.Updates {
 			if isNestedRemove(other) && slices.Equal(parent(u), parent(other)) {
 				c.bits |= 1 << j
 			}
 		}
 		taken |= c.bits
-		choices = append(choices, c)
+		removals = append(removals, c)
 	}
-	return choices
+	return removals
 }
 
 // derive returns 32 hex digits that depend on each part, and on where the parts end.

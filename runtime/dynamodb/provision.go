@@ -29,6 +29,9 @@ type task struct {
 // Provision implements [driver.Table]. DynamoDB makes one change to a table at a time, and refuses
 // a rival's in several ways. So a task has failed only if it is still to be done afterwards.
 func (t *table) Provision(ctx context.Context) error {
+	if err := t.checkKeyKinds(); err != nil {
+		return err
+	}
 	var last task
 	var failure error
 	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
@@ -168,6 +171,29 @@ func (t *table) keyFields() []driver.KeyField {
 	return fields
 }
 
+// keyType returns "" for a kind that is no key's.
+func keyType(kind driver.Kind) types.ScalarAttributeType {
+	switch kind {
+	case driver.String:
+		return types.ScalarAttributeTypeS
+	case driver.Number:
+		return types.ScalarAttributeTypeN
+	case driver.Absent, driver.Null, driver.Bool, driver.Array, driver.Object, driver.Opaque:
+		fallthrough
+	default:
+		return ""
+	}
+}
+
+func (t *table) checkKeyKinds() error {
+	for _, field := range t.keyFields() {
+		if keyType(field.Kind) == "" {
+			return unknown("kind of key", field.Kind)
+		}
+	}
+	return nil
+}
+
 func keySchema(keys driver.Keys) (elements []types.KeySchemaElement) {
 	roles := [...]types.KeyType{types.KeyTypeHash, types.KeyTypeRange}
 	for i, field := range keys.Fields() {
@@ -180,7 +206,7 @@ func definitions(fields []driver.KeyField) (attributes []types.AttributeDefiniti
 	for _, field := range fields {
 		attributes = append(attributes, types.AttributeDefinition{
 			AttributeName: aws.String(wire.StoredName(field.Name)),
-			AttributeType: types.ScalarAttributeType(typeNames[field.Kind]),
+			AttributeType: keyType(field.Kind),
 		})
 	}
 	return attributes

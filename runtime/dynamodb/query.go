@@ -156,7 +156,7 @@ func (p *page) appendRequest(x *exchange, after driver.Value, window int) {
 		barred = keys.Fields()
 		e.write("# = :", driver.Path{keys.Partition.Name}, p.Partition)
 		if p.Range.Op != 0 {
-			e.and(comparisons[p.Range.Op], driver.Path{keys.Sort.Name}, p.Range.Value, p.Range.High)
+			e.and(e.template(p.Range.Op), driver.Path{keys.Sort.Name}, p.Range.Value, p.Range.High)
 		}
 		e.flush(b, `"KeyConditionExpression":`)
 		if p.Descending {
@@ -180,12 +180,19 @@ func (p *page) writeFilter(e *expressions, barred []driver.KeyField) {
 	if p.Filter.Op == driver.And {
 		terms = p.Filter.Terms
 	}
+	isBarred := func(term driver.Condition) bool {
+		fields := appendFields(nil, term)
+		return slices.ContainsFunc(barred, func(key driver.KeyField) bool { return slices.Contains(fields, key.Name) })
+	}
 	p.local = driver.Condition{}
 	for _, term := range terms {
-		fields := appendFields(nil, term)
-		if slices.ContainsFunc(barred, func(key driver.KeyField) bool { return slices.Contains(fields, key.Name) }) {
+		if isBarred(term) {
 			p.local = driver.Condition{Op: driver.And, Terms: append(p.local.Terms, term)}
-		} else {
+		}
+	}
+	e.check(p.local)
+	for _, term := range terms {
+		if p.local.Op == 0 || !isBarred(term) {
 			e.join(" AND ")
 			e.condition(term)
 		}

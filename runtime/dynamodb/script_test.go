@@ -133,6 +133,10 @@ func (s *scripted) driver(options ...func(*sdk.Options)) driver.Driver {
 	return dynamodb.New(ddbserver.Client(s.addr, slices.Insert(options, 0, noRetries)...))
 }
 
+func (s *scripted) alternator() driver.Driver {
+	return dynamodb.New(ddbserver.Client(s.addr, noRetries), dynamodb.WithAlternator())
+}
+
 // intercept shows each request to a function before it is sent.
 func intercept(t *testing.T, see func(operation string, body []byte)) func(*sdk.Options) {
 	return func(o *sdk.Options) {

@@ -15,6 +15,9 @@ import (
 
 // Verify implements [driver.Table].
 func (t *table) Verify(ctx context.Context) (differences []string, err error) {
+	if err := t.checkKeyKinds(); err != nil {
+		return nil, err
+	}
 	live, err := t.describe(ctx)
 	if err != nil {
 		return nil, err
@@ -134,7 +137,7 @@ func describeKeys(elements []types.KeySchemaElement) string {
 
 func typeDifference(live *types.TableDescription, field driver.KeyField) string {
 	got := attributeType(live, wire.StoredName(field.Name))
-	if got == "" || got == typeNames[field.Kind] {
+	if got == "" || got == string(keyType(field.Kind)) {
 		return ""
 	}
 	difference := fmt.Sprintf("the key %s has the type %s, where the schema has a %s", driver.Path{field.Name}, got, field.Kind)

@@ -11,20 +11,33 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
 )
 
-// maxForms is the forms that a write goes through without a rival: as it is, adapted, pinned.
-const maxForms = 3
+// maxPlans is the plans that a write goes through without a rival: as it is, adapted to the
+// stored item, and evaluated here.
+const maxPlans = 3
 
-// errNewForm says that nothing was written, and that the write is worth sending in its new form.
-var errNewForm = errors.New("the write took another form")
+// errReplanned says that nothing was written, and that the write is worth sending by its new plan.
+var errReplanned = errors.New("the write has another plan")
 
-var writeOperations = [...]operation{driver.PutItem: putItem, driver.UpdateItem: updateItem, driver.DeleteItem: deleteItem}
+// operationOf returns the operation that makes a write alone, and its name within a transaction.
+func operationOf(kind driver.WriteKind) (op operation, action string, err error) {
+	switch kind {
+	case driver.PutItem:
+		return putItem, "Put", nil
+	case driver.UpdateItem:
+		return updateItem, "Update", nil
+	case driver.DeleteItem:
+		return deleteItem, "Delete", nil
+	default:
+		return 0, "", unknown("kind of write", kind)
+	}
+}
 
 // Write implements [driver.Table].
 func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, err error) {
-	s := step{Write: w, stamp: w.Stamp}
-	for range maxForms {
-		switch err := t.sendStep(ctx, &s); {
-		case errors.Is(err, errNewForm):
+	p := writePlan{Write: w, stamp: w.Stamp}
+	for range maxPlans {
+		switch err := t.sendPlan(ctx, &p); {
+		case errors.Is(err, errReplanned):
 		case err != nil || w.Kind == driver.DeleteItem:
 			return "", err
 		default:
@@ -34,29 +47,33 @@ func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, er
 	return "", driver.ErrContended
 }
 
-func (t *table) sendStep(ctx context.Context, s *step) error {
-	x := newExchange(writeOperations[s.Kind])
-	defer x.release()
-	if !t.appendStep(x, s) {
-		return t.pinStep(ctx, s)
+func (t *table) sendPlan(ctx context.Context, p *writePlan) error {
+	op, _, err := operationOf(p.Kind)
+	if err != nil {
+		return err
 	}
-	err := t.send(ctx, x)
+	x := newExchange(op)
+	defer x.release()
+	if fits := t.appendPlan(x, p); !fits && x.request.Err == nil {
+		return t.evaluateHere(ctx, p)
+	}
+	err = t.send(ctx, x)
 	switch code := errorCode(err); {
 	case err == nil:
 		return acknowledged(&x.reader)
 	case errors.Is(err, driver.ErrOutcomeUnknown):
 		return err
 	case code == "ConditionalCheckFailedException":
-		if s.isPlain() {
+		if p.isPlain() {
 			return driver.ErrConditionFailed
 		}
 		stored := t.readRefusedItem(&x.reader)
 		if x.reader.Err() != nil {
 			stored = nil
 		}
-		return t.reconsider(ctx, s, stored)
-	case code == validationException && s.Kind == driver.UpdateItem:
-		return t.invalidUpdate(ctx, s, errorMessage(err), err)
+		return t.reconsider(ctx, p, stored)
+	case code == validationException && p.Kind == driver.UpdateItem:
+		return t.invalidUpdate(ctx, p, errorMessage(err), err)
 	default:
 		return err
 	}
@@ -90,27 +107,27 @@ func (t *table) readRefusedItem(r *wire.Reader) (stored *snapshot) {
 }
 
 // reconsider judges a write on the stored item, which it reads if that is nil.
-// It returns the refusal, or else gives the step a form that suits the item and returns errNewForm.
-func (t *table) reconsider(ctx context.Context, s *step, stored *snapshot) (err error) {
+// It returns the refusal, or else changes the plan to suit the item and returns errReplanned.
+func (t *table) reconsider(ctx context.Context, p *writePlan, stored *snapshot) (err error) {
 	if stored == nil {
-		if stored, err = t.snapshot(ctx, s.Key); err != nil {
+		if stored, err = t.snapshot(ctx, p.Key); err != nil {
 			return err
 		}
 	}
-	if _, err := eval.Apply(s.Write, stored.Item); err != nil {
+	if _, err := eval.Apply(p.Write, stored.Item); err != nil {
 		return err
 	}
-	// A pin loses to any rival, so it is the last resort.
-	if !s.adapt(stored.Fields) || s.pin != nil {
-		s.pin = stored
+	// A write that was evaluated here loses to any rival, so that is the last resort.
+	if !p.adapt(stored.Fields) || p.evaluatedOn != nil {
+		p.evaluatedOn = stored
 	}
-	return errNewForm
+	return errReplanned
 }
 
-// pinStep reconsiders a write whose condition DynamoDB cannot be given.
-func (t *table) pinStep(ctx context.Context, s *step) error {
-	s.pin = &snapshot{} // A step that has a pin gets a fresh one.
-	return t.reconsider(ctx, s, nil)
+// evaluateHere reconsiders a write whose condition DynamoDB cannot be given.
+func (t *table) evaluateHere(ctx context.Context, p *writePlan) error {
+	p.evaluatedOn = &snapshot{} // A plan that has one gets a fresh one.
+	return t.reconsider(ctx, p, nil)
 }
 
 func (t *table) snapshot(ctx context.Context, key driver.Key) (*snapshot, error) {
@@ -136,12 +153,12 @@ func (t *table) judge(ctx context.Context, w *driver.Write) error {
 
 // invalidUpdate finds the cause of an update that DynamoDB called invalid. It may say so
 // before it looks at the condition, whose failure comes first by the contract.
-func (t *table) invalidUpdate(ctx context.Context, s *step, message string, cause error) error {
-	verdict := updateVerdict(s.Updates, message, cause)
+func (t *table) invalidUpdate(ctx context.Context, p *writePlan, message string, cause error) error {
+	verdict := updateVerdict(p.Updates, message, cause)
 	if verdict == nil {
 		return cause
 	}
-	if err := t.judge(ctx, s.Write); err != nil {
+	if err := t.judge(ctx, p.Write); err != nil {
 		return err
 	}
 	return verdict

@@ -47,8 +47,15 @@ func isEmptyNameForm(name string) bool {
 // Buffer is a request's body. It puts in the commas, and keeps its first error.
 type Buffer struct {
 	Bytes []byte
-	// Err is ErrNotSupported once a value that only another store has was added.
+	// Err is ErrNotSupported once something was added that DynamoDB cannot be given.
 	Err error
+}
+
+// Refuse keeps err, unless it is nil or there was an earlier one.
+func (b *Buffer) Refuse(err error) {
+	if b.Err == nil {
+		b.Err = err
+	}
 }
 
 // Raw appends JSON text as it is.
@@ -131,11 +138,16 @@ func (b *Buffer) value(text []byte, v driver.Value) []byte {
 		return append(b.members(append(text, `{"L":[`...), v), "]}"...)
 	case driver.Opaque:
 		store, data, _ := v.Opaque()
-		if store != opaqueStore && b.Err == nil {
-			b.Err = fmt.Errorf("%w: DynamoDB cannot hold a value that only %s has", driver.ErrNotSupported, store)
+		if store != opaqueStore {
+			b.Refuse(fmt.Errorf("%w: DynamoDB cannot hold a value that only %s has", driver.ErrNotSupported, store))
 		}
 		return append(text, data...)
-	default:
+	case driver.Null:
 		return append(text, `{"NULL":true}`...)
+	case driver.Absent:
+		fallthrough
+	default:
+		b.Refuse(fmt.Errorf("%w: DynamoDB cannot hold the kind of value %d", driver.ErrNotSupported, uint8(v.Kind())))
+		return text
 	}
 }

@@ -128,8 +128,10 @@ func (r *Reader) content(kind driver.Kind) (v driver.Value) {
 		return r.open('}', driver.EmptyObject())
 	case driver.Array:
 		return r.open(']', driver.EmptyArray())
-	default:
+	case driver.Absent, driver.Null, driver.Opaque: // Nothing of the wrapper was read.
 		return r.anyValue()
+	default:
+		r.fail()
 	}
 	if !r.accept("}") {
 		r.expect('}')

@@ -1,0 +1,192 @@
+package dynamodb
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+)
+
+// writePlan is a write and the way in which it is put to DynamoDB.
+//
+// Every plan carries a condition under which DynamoDB does just what package eval would.
+// So a success needs no second look, and only a refusal may: where the condition says more
+// than the guard, eval judges the stored item, and names the cause or leads to another plan.
+type writePlan struct {
+	*driver.Write
+	stamp string
+	// omitted has a bit for each Remove that is left out because its parent is no object,
+	// which DynamoDB would refuse.
+	omitted uint16
+	// evaluatedOn, unless nil, is the item on which eval allowed the write. The condition is then
+	// only that the item is still the same.
+	evaluatedOn *snapshot
+}
+
+// snapshot is a stored item, or the lack of one.
+type snapshot struct {
+	driver.Item
+	mark driver.Value // see wire.Reader.Mark
+}
+
+func readSnapshot(r *wire.Reader) *snapshot {
+	item := r.Item()
+	return &snapshot{item, r.Mark()}
+}
+
+var revisionPath = driver.Path{driver.RevisionField}
+
+// isPlain reports whether the condition is the guard, no more and no less.
+func (p *writePlan) isPlain() bool {
+	unrevisioned := p.Guard.Unchanged && p.Guard.Revision == ""
+	return p.evaluatedOn == nil && !unrevisioned && !slices.ContainsFunc(p.Updates, func(u driver.Update) bool {
+		return u.Kind == driver.Increment || len(u.Path) > 1
+	})
+}
+
+func isNestedRemove(u driver.Update) bool { return u.Kind == driver.Remove && len(u.Path) > 1 }
+
+func parent(u driver.Update) driver.Path { return u.Path[:len(u.Path)-1] }
+
+// adapt omits the removals that an item has no parent for, and reports whether that changed the plan.
+func (p *writePlan) adapt(item driver.Value) bool {
+	before := p.omitted
+	p.omitted = 0
+	for i, u := range p.Updates {
+		v := item
+		for _, name := range parent(u) {
+			v = v.Field(name)
+		}
+		if isNestedRemove(u) && v.Kind() != driver.Object {
+			p.omitted |= 1 << i
+		}
+	}
+	return p.omitted != before
+}
+
+// appendPlan appends the members of a put, an update or a delete. If the condition is more
+// than DynamoDB takes, it returns false, and the write must be evaluated here.
+func (t *table) appendPlan(x *exchange, p *writePlan) bool {
+	b, e := &x.request, x.scratch.reset(t.alternator)
+	t.appendName(b)
+	switch p.Kind {
+	case driver.PutItem:
+		b.Next(`"Item":`)
+		b.Item(p.Item, p.stamp)
+	case driver.UpdateItem, driver.DeleteItem:
+		b.Next(`"Key":`)
+		b.Key(t.schema.Keys, p.Key)
+	default:
+		b.Refuse(unknown("kind of write", p.Kind))
+	}
+	if p.Kind == driver.UpdateItem {
+		e.update(p)
+		e.flush(b, `"UpdateExpression":`)
+	}
+	if key := (driver.Path{t.schema.Partition.Name}); p.evaluatedOn != nil {
+		e.unchangedSince(key, p.evaluatedOn)
+	} else {
+		e.guard(key, p.Guard)
+		e.applicable(p)
+	}
+	if b.Refuse(e.err); !e.fits() {
+		return false
+	}
+	e.flush(b, `"ConditionExpression":`)
+	e.finish(b)
+	if !p.isPlain() {
+		b.Next(`"ReturnValuesOnConditionCheckFailure":"ALL_OLD"`)
+	}
+	return true
+}
+
+func (e *expressions) update(p *writePlan) {
+	e.write("SET # = :", revisionPath, driver.StringValue(p.stamp))
+	for _, u := range p.Updates {
+		switch u.Kind {
+		case driver.Set:
+			e.write(", # = :", u.Path, u.Value)
+		case driver.Increment:
+			e.write(", # = if_not_exists(#,:) + :", u.Path, driver.IntValue(0), u.Value)
+		case driver.Remove: // It has a clause of its own.
+		default:
+			e.err = unknown("kind of update", u.Kind)
+		}
+	}
+	template := " REMOVE #"
+	for i, u := range p.Updates {
+		if u.Kind == driver.Remove && p.omitted&(1<<i) == 0 {
+			e.write(template, u.Path)
+			template = ", #"
+		}
+	}
+}
+
+var (
+	leastRevision    = driver.StringValue(strings.Repeat("0", 32))
+	greatestRevision = driver.StringValue(strings.Repeat("f", 32))
+)
+
+func (e *expressions) guard(key driver.Path, g driver.Guard) {
+	if g.Exists {
+		e.and("attribute_exists(#)", key)
+	}
+	if g.NotExists {
+		e.and("attribute_not_exists(#)", key)
+	}
+	switch {
+	case !g.Unchanged:
+	case g.Revision != "":
+		e.and("# = :", revisionPath, driver.StringValue(g.Revision))
+	default:
+		// This lets no revision pass, but stops some other strings too. Evaluating here gets past those.
+		e.and("NOT (attribute_type(#,:) AND size(#) = : AND # >= : AND # <= :)", revisionPath,
+			e.typeOf(driver.String), driver.IntValue(32), leastRevision, greatestRevision)
+		e.operators += 2
+	}
+	switch {
+	case g.If.Op == 0:
+	case g.Exists:
+		e.join(" AND ")
+		e.condition(g.If)
+	default:
+		e.and("(attribute_not_exists(#) OR ", key)
+		e.condition(g.If)
+		e.write(")", nil)
+	}
+}
+
+// applicable adds what each update needs of the stored item.
+func (e *expressions) applicable(p *writePlan) {
+	for i, u := range p.Updates {
+		if p.omitted&(1<<i) != 0 {
+			e.and("NOT attribute_type(#,:)", parent(u), e.typeOf(driver.Object))
+			e.operators++
+		} else if len(u.Path) > 1 {
+			e.and("attribute_type(#,:)", parent(u), e.typeOf(driver.Object))
+		}
+		if u.Kind != driver.Increment {
+			continue
+		}
+		least, greatest := addendRange(u)
+		template, zero := "attribute_type(#,:) AND # >= : AND # <= :", driver.IntValue(0)
+		if driver.Compare(least, zero) <= 0 && driver.Compare(zero, greatest) <= 0 {
+			template = "(attribute_not_exists(#) OR attribute_type(#,:) AND # >= : AND # <= :)"
+		}
+		e.and(template, u.Path, e.typeOf(driver.Number), least, greatest)
+	}
+}
+
+// unchangedSince adds that the item is as it was when read.
+func (e *expressions) unchangedSince(key driver.Path, stored *snapshot) {
+	switch {
+	case stored.Fields.Kind() == driver.Absent:
+		e.and("attribute_not_exists(#)", key)
+	case stored.mark.Kind() == driver.String:
+		e.and("# = :", revisionPath, stored.mark)
+	default:
+		e.and("attribute_exists(#)", key)
+		e.and("NOT attribute_type(#,:)", revisionPath, e.typeOf(driver.String))
+	}
+}
