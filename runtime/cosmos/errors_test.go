@@ -90,6 +90,18 @@ func TestThrottledWriteWaitsAsTold(t *testing.T) {
 	equal(t, kindOf(e.try(put("k", `"n":1`))), "transient")
 }
 
+func TestResendsOfAThrottledRequestCountAgainstTheCallsAttempts(t *testing.T) {
+	e := newEnv(t, fake.Options{})
+	var requests atomic.Int32
+	e.Account.Intercept(func(*http.Request) *fake.Fault {
+		requests.Add(1)
+		return &fake.Fault{Status: http.StatusTooManyRequests}
+	})
+	_, err := sample.New(e.driver).Orders.PutItem(t.Context(), sample.Nth(1, 1))
+	equal(t, kindOf(err), "transient")
+	equal(t, requests.Load(), 8)
+}
+
 // sendTwice is a caller's policy that retries whatever the answer.
 type sendTwice struct{}
 

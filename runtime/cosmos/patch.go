@@ -86,10 +86,11 @@ func (t *table) blindPatch(w *driver.Write) []byte {
 		return nil
 	}
 	p.add("set", "/stamp", driver.StringValue(w.Stamp))
-	// size only ever overstates the item's, and is exact again after each write that read first.
+	// A patch only adds to size, which is exact again after each write that read first. The first
+	// release counted 3 bytes for a list's -1.5, which takes 5, so an item may be 5/3 of its size.
 	if growth := int64(maxGrowth(w.Updates)); growth > 0 {
 		p.add("incr", "/size", driver.IntValue(growth))
-		p.require("c.size <= " + strconv.FormatInt(eval.MaxItemSize-growth, 10))
+		p.require("c.size <= " + strconv.FormatInt((eval.MaxItemSize-growth)*3/5, 10))
 	}
 	spare := maxPatchOperations - len(p.operations) - len(w.Updates)
 	for _, u := range w.Updates {
@@ -138,7 +139,7 @@ func maxGrowth(updates []driver.Update) (growth int) {
 	for _, u := range updates {
 		v := u.Value
 		if u.Kind == driver.Increment {
-			v = driver.IntValue(exactIntegers)
+			v = driver.IntValue(-exactIntegers)
 		}
 		if u.Kind != driver.Remove {
 			growth += len(u.Path[len(u.Path)-1]) + 1 + v.Size()

@@ -95,8 +95,16 @@ func TestSumsAreDecimal(t *testing.T) {
 func TestSetsThatDoNotGrowAnItemNeverFillIt(t *testing.T) {
 	e := newEnv(t, fake.Options{})
 	e.write(put("k", `"n":1`))
-	large := set(`"`+strings.Repeat("x", 150<<10)+`"`, "text")
+	large := set(`"`+strings.Repeat("x", 100<<10)+`"`, "text")
 	equal(t, e.requests(func() { e.write(slices.Repeat([]*driver.Write{update("k", large)}, 4)...) }), "PATCH PATCH PATCH read PATCH PATCH")
+}
+
+func TestAnItemWhoseNumbersWereCountedShortCannotGrow(t *testing.T) {
+	e := newEnv(t, fake.Options{})
+	e.write(put("k", `"text":"ab","list":[`+strings.Repeat("-1.5,", 82_000)+`0]`))
+	e.patchDocument("k", `{"op":"incr","path":"/size","value":-164000}`) // As the first release measured it.
+	equal(t, errors.Is(e.try(update("k", set(`"abc"`, "text"))), driver.ErrCannotUpdate), true)
+	e.write(update("k", set(`"cd"`, "text")))
 }
 
 func TestJSONOverTheStoresLimit(t *testing.T) {

@@ -72,18 +72,34 @@ func plainDecimal(negative bool, digits string, point int) string {
 	return digits
 }
 
-func significantDigits(decimal string) int {
+// numberSize is a byte for the exponent, one for a minus sign, and one for each pair of digits from
+// the first significant one to the last. Pairs are counted from the point, so 15 has one and 1.5 has two.
+func numberSize(decimal string) int {
 	start, end := 0, len(decimal)
 	for start < end && decimal[start] <= '0' { // The sign and the point sort below the digits.
 		start++
 	}
-	for start < end && decimal[end-1] == '0' {
+	if start == end {
+		return 1
+	}
+	for decimal[end-1] == '0' {
 		end--
 	}
-	if strings.IndexByte(decimal[start:end], '.') >= 0 {
-		return end - start - 1
+	point := strings.IndexByte(decimal, '.')
+	if point < 0 {
+		point = len(decimal)
 	}
-	return end - start
+	pair := func(at int) int {
+		if at < point {
+			at++
+		}
+		return (point - at) >> 1
+	}
+	size := 2 + pair(start) - pair(end-1)
+	if decimal[0] == '-' {
+		size++
+	}
+	return size
 }
 
 func compareDecimals(a, b string) int {

@@ -117,7 +117,7 @@ func (v Value) Size() int {
 	case String:
 		return len(v.data)
 	case Number:
-		return (significantDigits(v.data)+1)/2 + 1
+		return numberSize(v.data)
 	case Array, Object:
 		size := 3
 		for rest := v.data; rest != ""; { // Ranging over All would move every measured value to the heap.

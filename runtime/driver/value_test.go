@@ -53,11 +53,13 @@ func TestSizeIsDynamoDBsMeasure(t *testing.T) {
 	b.Close()
 	for want, values := range map[int][]driver.Value{
 		1:  {driver.NullValue(), driver.BoolValue(false), number("0")},
-		2:  {number("-1.5"), number("1e100"), number("0.00012")},
-		3:  {driver.EmptyArray(), driver.EmptyObject(), number("101"), number("10.01")},
+		2:  {number("15"), number("1500"), number("1e100"), number("0.5"), number("0.15"), number("0.0012")},
+		3:  {driver.EmptyArray(), driver.EmptyObject(), number("101"), number("10.01"), number("1.5"), number("150"), number("0.00012"), number("-1")},
+		4:  {number("-1.5"), number("100.1")},
 		7:  {driver.OpaqueValue("store", "its own data", 7)},
 		15: {b.Finish(driver.Object)},
 		20: {number(strings.Repeat("9", 38))},
+		22: {number("-9." + strings.Repeat("9", 37))},
 	} {
 		for _, v := range values {
 			if v.Size() != want {

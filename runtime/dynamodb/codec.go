@@ -74,6 +74,7 @@ func (x *deserializer) HandleDeserialize(ctx context.Context, in middleware.Dese
 	}
 	resp := out.RawResponse.(*smithyhttp.Response)
 	x.reply.Reset()
+	x.header = resp.Header
 	// A recent SDK checks the checksum at the body's end. An older one does as the body is
 	// closed, and then also objects to a reply that has no checksum, which is no fault.
 	_, err = x.reply.ReadFrom(resp.Body)

@@ -13,6 +13,7 @@ package dynamodb
 
 import (
 	"net/http"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
@@ -25,6 +26,7 @@ type Driver struct {
 	eventual   bool
 	alternator bool
 	transport  *http.Transport // nil unless the driver made the client
+	coverages  *sync.Map       // from indexID to coverage
 }
 
 // Option changes how a [Driver] works.
@@ -40,7 +42,7 @@ func WithAlternator() Option { return func(d *Driver) { d.alternator = true } }
 // New returns a driver on the caller's client. It does no I/O. Whatever the client's retryer
 // says, a write that may have landed is sent again only where a token makes that harmless.
 func New(client *dynamodb.Client, options ...Option) *Driver {
-	d := &Driver{client: client}
+	d := &Driver{client: client, coverages: new(sync.Map)}
 	for _, option := range options {
 		option(d)
 	}

@@ -17,8 +17,19 @@ import (
 
 const validationException = "ValidationException"
 
-// classify tells the runtime what it may do after a call that wrote nothing.
-func (t *table) classify(ctx context.Context, cause error) error {
+// attempted is an error after which the runtime counts the SDK's attempts against its own, so that the two do not multiply.
+type attempted struct {
+	error
+	attempts int
+}
+
+func (a attempted) Unwrap() error { return a.error }
+
+// Attempts returns the requests that were made.
+func (a attempted) Attempts() int { return a.attempts }
+
+// classify tells the runtime what it may do after a call that wrote nothing. The index is that of a query, or "".
+func (t *table) classify(ctx context.Context, cause error, index string) error {
 	err := redact(cause)
 	switch code := errorCode(err); {
 	case ctx.Err() != nil && code == "":
@@ -27,7 +38,12 @@ func (t *table) classify(ctx context.Context, cause error) error {
 		return contended(err)
 	case code == validationException:
 		return t.explain(err, errorMessage(err))
+	case code == "AccessDeniedException":
+		return t.nameGrant(err, index)
 	case isTransient(cause):
+		if spent, ok := errors.AsType[*retry.MaxAttemptsError](cause); ok {
+			err = attempted{err, spent.Attempt}
+		}
 		return driver.Transient(err)
 	default:
 		return err
@@ -105,12 +121,15 @@ func (t *table) explain(err error, message string) error {
 }
 
 // redact cuts from an error's text what the store echoes of the request: a refused signature
-// comes with the session token, and a refused value may be quoted as JSON or as a list.
+// comes with the session token, and a refused value may be quoted as JSON, as a list or, by
+// Alternator, as a bare number.
 func redact(err error) error {
 	message, keep := errorMessage(err), -1
 	switch code := errorCode(err); {
 	case strings.Contains(code, "Signature"):
 		keep = strings.IndexAny(message, "\n'=")
+	case code == validationException && mentions(message, "number too precise:", "number overflow:", "number underflow:", "numeric value:"):
+		keep = strings.IndexByte(message, ':')
 	case code == validationException || code == "SerializationException" || code == "InternalServerError":
 		keep = strings.IndexAny(message, "{[")
 	}

@@ -70,6 +70,13 @@ func queryAll(t *testing.T, table driver.Table, q driver.Query) (items []driver.
 		var position driver.Builder
 		position.Add("pk", next.Field("pk"))
 		position.Add("sk", next.Field("sk"))
+		if q.Index != nil {
+			for _, field := range q.Index.Fields() {
+				if field.Name != "pk" && field.Name != "sk" {
+					position.Add(field.Name, next.Field(field.Name))
+				}
+			}
+		}
 		q.After = position.Finish(driver.Object)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"io"
 	"net"
 	"net/http"
 	"sync"
@@ -40,11 +39,14 @@ type exchange struct {
 	client   dynamodb.HTTPClient
 	refusals middleware.DeserializeMiddleware // the SDK's own deserializer, which makes its errors
 
-	op      operation
-	request wire.Buffer
-	scratch expressions
-	reply   bytes.Buffer // of the last attempt, be it a refusal or not
-	reader  wire.Reader
+	op       operation
+	index    string // that a query reads, or ""
+	request  wire.Buffer
+	scratch  expressions
+	reply    bytes.Buffer // of the last attempt, be it a refusal or not
+	header   http.Header  // of the last reply
+	reader   wire.Reader
+	attempts int
 
 	// doubt says that an earlier attempt may have been applied, and lastDoubt that the last one may.
 	doubt, lastDoubt bool
@@ -58,13 +60,13 @@ var exchanges = sync.Pool{New: func() any { return new(exchange) }}
 // newExchange starts a request's outermost object, which send closes. Call release when done.
 func newExchange(op operation) *exchange {
 	x := exchanges.Get().(*exchange)
-	x.op, x.doubt, x.lastDoubt = op, false, false
+	x.op, x.index, x.attempts, x.doubt, x.lastDoubt = op, "", 0, false, false
 	x.request = wire.Buffer{Bytes: append(x.request.Bytes[:0], '{')}
 	return x
 }
 
 func (x *exchange) release() {
-	x.refusals, x.Retryer, x.client = nil, nil, nil
+	x.refusals, x.Retryer, x.client, x.header = nil, nil, nil, nil
 	x.reader.Reset(nil)
 	x.scratch.reset(false)
 	if cap(x.request.Bytes)+x.reply.Cap() <= maxPooled {
@@ -85,9 +87,9 @@ func (t *table) send(ctx context.Context, x *exchange) error {
 	case err == nil:
 		return nil
 	case x.op >= putItem && (x.doubt || x.lastDoubt):
-		return outcomeUnknown(redact(err))
+		return attempted{outcomeUnknown(redact(err)), x.attempts}
 	default:
-		return t.classify(ctx, err)
+		return attempted{t.classify(ctx, err, x.index), x.attempts}
 	}
 }
 
@@ -130,21 +132,21 @@ func (x *exchange) install(o *dynamodb.Options) {
 
 // Do sends one attempt, and notes whether a write can have been applied.
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
-	// The SDK closes the body as soon as a reply starts, and its WriteTo fails from then on. If the
-	// transport is still checking for the body's end, it would drop the connection under the reply.
-	req.Body = struct{ io.ReadCloser }{req.Body}
+	body := &watchedBody{ReadCloser: req.Body}
+	req.Body, req.GetBody = body, nil
+	x.attempts++
 	x.doubt = x.doubt || x.lastDoubt
 	resp, err := x.client.Do(req)
 	if err != nil {
-		x.lastDoubt = !neverSent(err)
+		x.lastDoubt = !body.withdraw() && !neverConnected(err)
 	} else {
 		x.lastDoubt = resp.StatusCode/100 != 4 || resp.StatusCode == http.StatusRequestTimeout
 	}
 	return resp, err
 }
 
-// neverSent reports whether a request failed for want of a connection.
-func neverSent(err error) bool {
+// neverConnected is for an HTTP client that copies the body before it has a connection.
+func neverConnected(err error) bool {
 	if op, ok := errors.AsType[*net.OpError](err); ok {
 		return op.Op == "dial" || op.Op == "proxyconnect"
 	}

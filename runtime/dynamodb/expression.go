@@ -8,10 +8,12 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
 )
 
-// DynamoDB's limits on one expression.
+// DynamoDB's limits on one expression, and on the placeholders of a request with what they stand for.
 const (
 	maxExpression = 4096
 	maxOperators  = 300
+	// AWS says 2 MB, but not how it counts. This leaves room for the placeholders' own text and their types.
+	maxSubstitutions = 2<<20 - 64<<10
 )
 
 // expressions writes the expressions of one request, one after the other. Every name and
@@ -39,7 +41,16 @@ func (e *expressions) reset(alternator bool) *expressions {
 }
 
 // fits reports whether DynamoDB takes the expression being written.
-func (e *expressions) fits() bool { return len(e.text) <= maxExpression && e.operators <= maxOperators }
+func (e *expressions) fits() bool {
+	size := 0
+	for _, name := range e.names {
+		size += len(name)
+	}
+	for _, v := range e.values {
+		size += v.Size()
+	}
+	return len(e.text) <= maxExpression && e.operators <= maxOperators && size <= maxSubstitutions
+}
 
 // discard forgets the expression being written.
 func (e *expressions) discard() {

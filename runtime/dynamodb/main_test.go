@@ -28,6 +28,8 @@ var (
 	moto      = &emulator{name: "moto", start: ddbserver.StartMoto}
 	dynalite  = &emulator{name: "dynalite", start: ddbserver.StartDynalite}
 	emulators = []*emulator{moto, dynalite}
+	// strict is for the limits of DynamoDB that Alternator lacks.
+	strict = &emulator{name: "dynalite as DynamoDB", start: ddbserver.StartStrictDynalite}
 )
 
 func TestMain(m *testing.M) {
@@ -37,7 +39,7 @@ func TestMain(m *testing.M) {
 		}
 	}
 	m.Run()
-	for _, e := range emulators {
+	for _, e := range append(emulators, strict) {
 		if e.server != nil {
 			e.server.Stop()
 		}

@@ -13,7 +13,9 @@ import (
 )
 
 // A write that was evaluated here names the revision that it replaces, so a resend could not be the same request.
-var errConditionTooLong = fmt.Errorf("%w: with an idempotency key, DynamoDB takes no condition over 4 KB or 300 operators", driver.ErrNotSupported)
+var errConditionTooLong = fmt.Errorf("%w: with an idempotency key, DynamoDB takes no condition over 4 KB, 300 operators or 2 MB of values", driver.ErrNotSupported)
+
+var errTokenHeld = fmt.Errorf("%w: DynamoDB holds the key for an earlier send, which it refused; nothing was written, so use a new key", driver.ErrKeyReused)
 
 // maxParents bounds the search for the plans of an earlier send, to 64 requests.
 const maxParents = 6
@@ -53,12 +55,15 @@ func (tx *transaction) commitOnce(ctx context.Context, receipt *driver.Receipt) 
 	for tried := 1; ; tried++ {
 		err := tx.commit(ctx)
 		switch {
+		case errors.Is(err, errReplanned) && tried > 1:
+			// The token is held by a request that was cancelled, and that no longer suits the items.
+			return errTokenHeld
 		case errors.Is(err, errReplanned):
 			return driver.ErrContended
 		case errorCode(err) != "IdempotentParameterMismatchException" || errors.Is(err, driver.ErrOutcomeUnknown):
 			return err
 		case len(removals) <= maxParents && tried == 1<<len(removals):
-			return fmt.Errorf("%w: %w", driver.ErrKeyReused, err)
+			return fmt.Errorf("%w (they may have been applied or refused): %w", driver.ErrKeyReused, err)
 		case tried == 1<<maxParents:
 			return outcomeUnknown(err)
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/idle"
 )
 
 func init() {
@@ -110,8 +111,9 @@ const idleConnections = 100
 
 // connect makes a client whose connections Close can release, as the SDK's own cannot.
 func (a address) connect(cfg aws.Config, endpoint string) *Driver {
-	d := &Driver{eventual: a.settings.Has("queries")}
-	d.client = dynamodb.NewFromConfig(cfg, func(o *dynamodb.Options) {
+	d := New(nil)
+	d.eventual = a.settings.Has("queries")
+	d.client = dynamodb.NewFromConfig(cfg, idle.Shorten, func(o *dynamodb.Options) {
 		if endpoint != "" {
 			o.BaseEndpoint = &endpoint
 		}

@@ -40,7 +40,7 @@ func (t *table) Provision(ctx context.Context) error {
 		case err != nil || next.name == "":
 			return err
 		case next.name == last.name && failure != nil:
-			return fmt.Errorf("%s: %w", next.name, t.classify(ctx, failure))
+			return fmt.Errorf("%s: %w", next.name, t.classify(ctx, failure, ""))
 		}
 		again := next.name == last.name
 		if last, failure = next, nil; next.run != nil {
@@ -73,14 +73,15 @@ func (t *table) nextTask(ctx context.Context) (task, error) {
 			return task{"create the index " + index.Name, func(ctx context.Context) error { return t.addIndex(ctx, live, index) }}, nil
 		}
 	}
-	if t.schema.TimeToLive == "" {
-		return task{}, nil
+	if t.schema.TimeToLive != "" {
+		// Moving the time to live off another field would drop something, so that is left to Verify.
+		if field, err := t.timeToLive(ctx); err != nil {
+			return task{}, err
+		} else if field == "" {
+			return task{"enable the time to live", t.enableTimeToLive}, nil
+		}
 	}
-	// Moving the time to live off another field would drop something, so that is left to Verify.
-	if field, err := t.timeToLive(ctx); err != nil || field != "" {
-		return task{}, err
-	}
-	return task{"enable the time to live", t.enableTimeToLive}, nil
+	return t.isolationTask(ctx, live)
 }
 
 // isBusy reports whether DynamoDB is changing the table or an index.
@@ -106,6 +107,9 @@ func (t *table) create(ctx context.Context) error {
 			Projection: &types.Projection{ProjectionType: types.ProjectionTypeAll},
 		})
 	}
+	if t.alternator {
+		input.Tags = isolationTags()
+	}
 	_, err := t.client.CreateTable(ctx, input)
 	return err
 }
@@ -128,9 +132,13 @@ func (t *table) addIndex(ctx context.Context, live *types.TableDescription, inde
 			WriteCapacityUnits: capacity.WriteCapacityUnits,
 		}
 	}
-	attributes := slices.Clone(live.AttributeDefinitions)
+	// Alternator refuses a definition that the new index does not use. DynamoDB ignores it, and moto forgets any that is left out.
+	var attributes []types.AttributeDefinition
+	if !t.alternator {
+		attributes = slices.Clone(live.AttributeDefinitions)
+	}
 	for _, definition := range definitions(index.Fields()) {
-		if attributeType(live, *definition.AttributeName) == "" {
+		if t.alternator || attributeType(live, *definition.AttributeName) == "" {
 			attributes = append(attributes, definition)
 		}
 	}

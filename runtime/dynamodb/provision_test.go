@@ -131,7 +131,6 @@ func TestVerifyNamesEachDifference(t *testing.T) {
 		"the table is DELETING, not ACTIVE",
 		"the table has the partition key id, where the blueprint has the partition key pk and the sort key sk",
 		"the index byRank has the partition key rank, where the blueprint has the partition key pk and the sort key rank",
-		"the index byRank projects KEYS_ONLY, not ALL, so its queries would return parts of items",
 		"the index byRank is CREATING, not ACTIVE",
 		"the time to live is on other, not on expires",
 	}, got); diff != "" {

@@ -26,13 +26,17 @@ type page struct {
 	*driver.Query
 	read func(driver.Reader) error
 
-	local driver.Condition // the part of the filter that DynamoDB is not given
-	count int              // the items handed over
+	coverage coverage         // of the index
+	local    driver.Condition // the part of the filter that DynamoDB is not given
+	count    int              // the items handed over
 }
 
 // Query implements [driver.Table].
 func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Reader) error) (next driver.Value, err error) {
 	p := page{table: t, Query: q, read: read}
+	if q.Index != nil {
+		p.coverage = t.coverageOf(q.Index)
+	}
 	if q.Filter.Op == 0 || q.Limit == 0 {
 		return p.fetch(ctx, q.After, q.Limit)
 	}
@@ -48,6 +52,16 @@ func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Rea
 
 // fetch has DynamoDB look at up to window items, or at 1 MB of them if that is 0.
 func (p *page) fetch(ctx context.Context, after driver.Value, window int) (next driver.Value, err error) {
+	if p.coverage != partial {
+		if next, err = p.request(ctx, after, window); p.coverage != partial {
+			return next, err
+		}
+	}
+	return p.fetchThroughTable(ctx, after, window)
+}
+
+// request sends one query or scan. If that shows the index to be partial, it hands over nothing.
+func (p *page) request(ctx context.Context, after driver.Value, window int) (next driver.Value, err error) {
 	op := query
 	if p.Partition.Kind() == driver.Absent {
 		op = scan
@@ -55,7 +69,13 @@ func (p *page) fetch(ctx context.Context, after driver.Value, window int) (next 
 	x := newExchange(op)
 	defer x.release()
 	p.appendRequest(x, after, window)
-	if err := p.send(ctx, x); err != nil {
+	err = p.send(ctx, x)
+	if p.Index != nil && p.coverage != partial {
+		if p.learn(ctx, x, err); p.coverage == partial {
+			return driver.Value{}, nil
+		}
+	}
+	if err != nil {
 		if after.Kind() != driver.Absent && errorCode(err) == validationException &&
 			(isPastLimits(after) || mentions(errorMessage(err), "starting key")) {
 			err = fmt.Errorf("%w: %w", driver.ErrInvalidCursor, err)
@@ -137,7 +157,7 @@ func (p *page) appendRequest(x *exchange, after driver.Value, window int) {
 	p.appendName(b)
 	keys := p.schema.Keys
 	if p.Index != nil {
-		keys = p.Index.Keys
+		keys, x.index = p.Index.Keys, p.Index.Name
 		b.Next(`"IndexName":`)
 		b.String(p.Index.Name)
 	} else if !p.eventual {
@@ -154,6 +174,9 @@ func (p *page) appendRequest(x *exchange, after driver.Value, window int) {
 	var barred []driver.KeyField
 	if p.Partition.Kind() != driver.Absent {
 		barred = keys.Fields()
+		if implied := p.impliedSort(keys); p.alternator && keys.Sort.Kind == driver.Absent && implied.Kind != driver.Absent {
+			barred = append(barred, implied)
+		}
 		e.write("# = :", driver.Path{keys.Partition.Name}, p.Partition)
 		if p.Range.Op != 0 {
 			e.and(e.template(p.Range.Op), driver.Path{keys.Sort.Name}, p.Range.Value, p.Range.High)
@@ -165,9 +188,20 @@ func (p *page) appendRequest(x *exchange, after driver.Value, window int) {
 	}
 	p.writeFilter(e, barred)
 	e.flush(b, `"FilterExpression":`)
-	p.writeProjection(e)
+	if p.writeProjection(e); len(e.text) == 0 && p.Index != nil && p.coverage != partial {
+		b.Next(`"Select":"ALL_ATTRIBUTES"`)
+	}
 	e.flush(b, `"ProjectionExpression":`)
 	e.finish(b)
+}
+
+// impliedSort returns the key of the table by which Alternator sorts an index of one field, if there
+// is one to spare. It takes that for the index's sort key.
+func (t *table) impliedSort(index driver.Keys) driver.KeyField {
+	if index.Partition != t.schema.Partition {
+		return t.schema.Partition
+	}
+	return t.schema.Sort
 }
 
 // writeFilter gives DynamoDB the terms that it takes, and keeps the rest to evaluate here.
@@ -182,7 +216,7 @@ func (p *page) writeFilter(e *expressions, barred []driver.KeyField) {
 	}
 	isBarred := func(term driver.Condition) bool {
 		fields := appendFields(nil, term)
-		return slices.ContainsFunc(barred, func(key driver.KeyField) bool { return slices.Contains(fields, key.Name) })
+		return p.mayBeLocal() || slices.ContainsFunc(barred, func(key driver.KeyField) bool { return slices.Contains(fields, key.Name) })
 	}
 	p.local = driver.Condition{}
 	for _, term := range terms {
@@ -206,14 +240,14 @@ func (p *page) writeFilter(e *expressions, barred []driver.KeyField) {
 // writeProjection asks for the caller's fields, the revision and what the filter needs here.
 // If they are too many to name, whole items do as well.
 func (p *page) writeProjection(e *expressions) {
-	if p.Fields == nil {
+	if p.Fields == nil || !p.mayNameFields() {
 		return
 	}
 	for _, name := range appendFields(append(slices.Clip(p.Fields), driver.RevisionField), p.local) {
 		e.join(",")
 		e.write("#", driver.Path{name})
 	}
-	if len(e.text) > maxExpression {
+	if e.operators = 0; !e.fits() {
 		e.discard()
 	}
 }

@@ -43,16 +43,19 @@ func (t *table) Verify(ctx context.Context) (differences []string, err error) {
 			add(subject + " does not exist")
 			continue
 		}
-		add(keyDifference(subject, found.KeySchema, index.Keys))
-		// Alternator may leave out the projection and the status.
-		if p := found.Projection; p != nil && p.ProjectionType != types.ProjectionTypeAll {
-			add(fmt.Sprintf("%s projects %s, not ALL, so its queries would return parts of items", subject, p.ProjectionType))
+		if !t.hasImpliedSort(found.KeySchema, index.Keys) {
+			add(keyDifference(subject, found.KeySchema, index.Keys))
 		}
+		// Any projection serves. A local index has no status.
 		if status := found.IndexStatus; status == types.IndexStatusCreating || status == types.IndexStatusDeleting {
 			add(fmt.Sprintf("%s is %s, not ACTIVE", subject, status))
 		}
 	}
-	if t.schema.TimeToLive == "" {
+	isolation, err := t.isolationDifference(ctx, live)
+	if err != nil {
+		return nil, err
+	}
+	if add(isolation); t.schema.TimeToLive == "" {
 		return differences, nil
 	}
 	switch field, err := t.timeToLive(ctx); {
@@ -73,7 +76,7 @@ func (t *table) describe(ctx context.Context) (*types.TableDescription, error) {
 	case errorCode(err) == "ResourceNotFoundException":
 		return nil, nil
 	case err != nil:
-		return nil, t.classify(ctx, err)
+		return nil, t.classify(ctx, err, "")
 	case out.Table == nil:
 		return nil, errStrayReply
 	default:
@@ -88,7 +91,7 @@ func (t *table) timeToLive(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	if err != nil {
-		return "", t.classify(ctx, err)
+		return "", t.classify(ctx, err, "")
 	}
 	d := out.TimeToLiveDescription
 	if d == nil || d.TimeToLiveStatus != types.TimeToLiveStatusEnabled && d.TimeToLiveStatus != types.TimeToLiveStatusEnabling {
@@ -97,10 +100,23 @@ func (t *table) timeToLive(ctx context.Context) (string, error) {
 	return aws.ToString(d.AttributeName), nil
 }
 
+// hasImpliedSort reports whether an index of one field differs only by the sort key that Alternator
+// reports for one that was added after the table was made.
+func (t *table) hasImpliedSort(live []types.KeySchemaElement, keys driver.Keys) bool {
+	implied := driver.Keys{Partition: keys.Partition, Sort: t.impliedSort(keys)}
+	return t.alternator && keys.Sort.Kind == driver.Absent && keyDifference("", live, implied) == ""
+}
+
+// findIndex describes a local index as it would a global one. They share their names.
 func findIndex(live *types.TableDescription, name string) *types.GlobalSecondaryIndexDescription {
 	for i, index := range live.GlobalSecondaryIndexes {
 		if aws.ToString(index.IndexName) == name {
 			return &live.GlobalSecondaryIndexes[i]
+		}
+	}
+	for _, index := range live.LocalSecondaryIndexes {
+		if aws.ToString(index.IndexName) == name {
+			return &types.GlobalSecondaryIndexDescription{IndexName: index.IndexName, KeySchema: index.KeySchema, Projection: index.Projection}
 		}
 	}
 	return nil

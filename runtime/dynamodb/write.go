@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
@@ -35,6 +36,11 @@ func operationOf(kind driver.WriteKind) (op operation, action string, err error)
 // Write implements [driver.Table].
 func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, err error) {
 	p := writePlan{Write: w, stamp: w.Stamp}
+	if t.alternator && slices.ContainsFunc(w.Updates, isSet) {
+		if err := t.measure(ctx, &p); !errors.Is(err, errReplanned) {
+			return "", err
+		}
+	}
 	for range maxPlans {
 		switch err := t.sendPlan(ctx, &p); {
 		case errors.Is(err, errReplanned):
@@ -45,6 +51,16 @@ func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, er
 		}
 	}
 	return "", driver.ErrContended
+}
+
+// measure reads the item before an update that could grow it too large, which Alternator would let happen.
+func (t *table) measure(ctx context.Context, p *writePlan) error {
+	x := newExchange(updateItem)
+	defer x.release()
+	if t.appendPlan(x, p); x.request.Err != nil {
+		return x.request.Err
+	}
+	return t.reconsider(ctx, p, nil)
 }
 
 func (t *table) sendPlan(ctx context.Context, p *writePlan) error {
@@ -117,8 +133,12 @@ func (t *table) reconsider(ctx context.Context, p *writePlan, stored *snapshot) 
 	if _, err := eval.Apply(p.Write, stored.Item); err != nil {
 		return err
 	}
+	changed := p.adapt(stored.Fields)
+	if t.alternator && slices.ContainsFunc(p.Updates, mayGrow) && (p.measuredOn == nil || p.measuredOn.mark != stored.mark) {
+		p.measuredOn, changed = stored, true
+	}
 	// A write that was evaluated here loses to any rival, so that is the last resort.
-	if !p.adapt(stored.Fields) || p.evaluatedOn != nil {
+	if !changed || p.evaluatedOn != nil {
 		p.evaluatedOn = stored
 	}
 	return errReplanned
@@ -169,7 +189,7 @@ func updateVerdict(updates []driver.Update, message string, cause error) error {
 	switch {
 	case mentions(message, "item size"):
 		return eval.TooLarge(updates)
-	case mentions(message, "38 digits", "38 significant", "number overflow", "number underflow"):
+	case mentions(message, "38 digits", "38 significant", "too precise", "number overflow", "number underflow"):
 		var paths []string
 		for _, u := range updates {
 			if u.Kind == driver.Increment {

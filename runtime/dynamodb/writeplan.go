@@ -22,6 +22,9 @@ type writePlan struct {
 	// evaluatedOn, unless nil, is the item on which eval allowed the write. The condition is then
 	// only that the item is still the same.
 	evaluatedOn *snapshot
+	// measuredOn, unless nil, is the item that the write would not grow too large, on a store that
+	// does not check. The condition then also asks that the item is still the same.
+	measuredOn *snapshot
 }
 
 // snapshot is a stored item, or the lack of one.
@@ -40,10 +43,14 @@ var revisionPath = driver.Path{driver.RevisionField}
 // isPlain reports whether the condition is the guard, no more and no less.
 func (p *writePlan) isPlain() bool {
 	unrevisioned := p.Guard.Unchanged && p.Guard.Revision == ""
-	return p.evaluatedOn == nil && !unrevisioned && !slices.ContainsFunc(p.Updates, func(u driver.Update) bool {
+	return p.evaluatedOn == nil && p.measuredOn == nil && !unrevisioned && !slices.ContainsFunc(p.Updates, func(u driver.Update) bool {
 		return u.Kind == driver.Increment || len(u.Path) > 1
 	})
 }
+
+func isSet(u driver.Update) bool { return u.Kind == driver.Set }
+
+func mayGrow(u driver.Update) bool { return u.Kind != driver.Remove }
 
 func isNestedRemove(u driver.Update) bool { return u.Kind == driver.Remove && len(u.Path) > 1 }
 
@@ -89,8 +96,11 @@ func (t *table) appendPlan(x *exchange, p *writePlan) bool {
 	} else {
 		e.guard(key, p.Guard)
 		e.applicable(p)
+		if p.measuredOn != nil {
+			e.unchangedSince(key, p.measuredOn)
+		}
 	}
-	if b.Refuse(e.err); !e.fits() {
+	if b.Refuse(e.err); p.evaluatedOn == nil && !e.fits() {
 		return false
 	}
 	e.flush(b, `"ConditionExpression":`)
@@ -171,7 +181,9 @@ func (e *expressions) applicable(p *writePlan) {
 		}
 		least, greatest := addendRange(u)
 		template, zero := "attribute_type(#,:) AND # >= : AND # <= :", driver.IntValue(0)
-		if driver.Compare(least, zero) <= 0 && driver.Compare(zero, greatest) <= 0 {
+		// A sum in a number's place takes a few bytes more at most, but new fields add up without end.
+		mayCreate := !e.alternator || p.measuredOn != nil
+		if mayCreate && driver.Compare(least, zero) <= 0 && driver.Compare(zero, greatest) <= 0 {
 			template = "(attribute_not_exists(#) OR attribute_type(#,:) AND # >= : AND # <= :)"
 		}
 		e.and(template, u.Path, e.typeOf(driver.Number), least, greatest)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
@@ -201,10 +202,19 @@ func TestFiltersAgreeWithTheEvaluator(t *testing.T) {
 
 func TestServerMeasuresItemsAsTheEvaluatorDoes(t *testing.T) {
 	f, a := newFixture(t), awkward{rand.New(rand.NewPCG(3, 0))}
+	var texts []string
 	for range 200 {
-		item := a.container(driver.Object, a.IntN(3))
+		texts = append(texts, encode(a.container(driver.Object, a.IntN(3))))
+	}
+	for _, digits := range []string{"1", "15", "-15", "105", "1005", "1500", "-12345"} { // JSONB keeps zeros at a fraction's end.
+		for exponent := -8; exponent < 4; exponent++ {
+			texts = append(texts, fmt.Sprintf(`{"n": %se%d, "list": [%[1]se%[2]d, "1.5", %[1]se%[2]d]}`, digits, exponent))
+		}
+	}
+	for _, text := range texts {
+		item := parse(text)
 		var size, bound int
-		must(t, f.pool.QueryRow(t.Context(), "SELECT celerity_item_size($1::jsonb), pg_column_size($1::jsonb)", encode(item)).Scan(&size, &bound))
+		must(t, f.pool.QueryRow(t.Context(), "SELECT "+pgddl.ItemSize("$1::jsonb")+", pg_column_size($1::jsonb)", text).Scan(&size, &bound))
 		if want := eval.ItemSize(item); size != want || bound+eval.ItemSize(driver.EmptyObject()) < want {
 			t.Fatalf("%s measures %d, in %d bytes of JSONB; want %d", encode(item), size, bound, want)
 		}
@@ -231,6 +241,13 @@ func TestUpdateMayFillAnItemToTheLastByte(t *testing.T) {
 			wantError(t, f.write(change("a", set("more", filler(50_000)))), driver.ErrCannotUpdate)
 		})
 	}
+}
+
+func TestItemThatOnlyItsNumbersMakeTooLargeTakesUpdatesThatDoNotGrowIt(t *testing.T) {
+	f := newFixture(t)
+	must(t, f.write(put("a", `{"n": 1, "text": "ab", "list": [`+strings.Repeat("1.5,", 110_000)+`0]}`)))
+	wantError(t, f.write(change("a", set("text", "abc"))), driver.ErrCannotUpdate)
+	must(t, f.write(change("a", set("text", "cd"), add(1, "n"))))
 }
 
 func TestUpdateThatOutgrowsAnIndexRowIsRefused(t *testing.T) {

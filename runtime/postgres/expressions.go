@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 )
@@ -88,9 +89,9 @@ func translate(updates []driver.Update) expressions {
 	} else if u.checks == nil {
 		return expressions{item: u.item}
 	}
-	// Most items are so far from the limit that their stored size settles it.
-	feasible := "pg_column_compression(t.item) IS NULL AND pg_column_size(t.item) <= " + u.param("bigint") +
-		" OR NOT celerity_outgrows(" + u.item + ", t.item)"
+	// Uncompressed JSONB, which || yields, is never smaller than the measure. That is slow to take, and few items need it.
+	feasible := "pg_column_size(t.item || '{}') <= " + u.param("bigint") +
+		" OR " + pgddl.ItemSize(u.item) + " <= greatest(" + strconv.Itoa(eval.MaxItemSize) + ", " + pgddl.ItemSize("t.item") + ")"
 	if u.checks != nil {
 		feasible = "CASE WHEN " + strings.Join(u.checks, " AND ") + " THEN " + feasible + " END"
 	}

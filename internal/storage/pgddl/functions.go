@@ -23,7 +23,7 @@ END`),
 BEGIN
   RAISE EXCEPTION USING ERRCODE = '`+RefusalCode+`', MESSAGE = reason;
 END`),
-		// The same measure as eval.ItemSize.
+		// eval.ItemSize, less the bytes that [ItemSize] adds for some numbers.
 		function("celerity_item_size", "(item jsonb) RETURNS bigint IMMUTABLE", fmt.Sprintf(`
 BEGIN
   RETURN %d - 3 - (SELECT count(*) FROM jsonb_object_keys(item)) + (
@@ -35,7 +35,7 @@ BEGIN
       ELSE 1 END)
     FROM jsonb_path_query(item, 'strict $.**') v);
 END`, revisionSize)),
-		// Uncompressed JSONB is never smaller than that measure, which is slow to take.
+		// Programs built on the first release call this, and may share the schema.
 		function("celerity_outgrows", "(new_item jsonb, old_item jsonb) RETURNS boolean IMMUTABLE", fmt.Sprintf(`
 BEGIN
   IF pg_column_size(new_item) <= %d THEN
@@ -51,6 +51,18 @@ var (
 	// MaxFieldsSize is the most that an item's fields may take beside its revision.
 	MaxFieldsSize = eval.MaxItemSize - revisionSize
 )
+
+// splitPairs matches a number, between a space and a comma, whose first and last significant digits
+// each fill only half of a pair: an integer such as 150, a mixed number such as 1.5, or a fraction such as 0.015.
+const splitPairs = ` ([1-9]([0-9]{2})*([1-9]0(00)*([.]0+)?|[.]([0-9]{2})*[1-9]0*)|0[.]0(00)*[1-9]([0-9]{2})*[1-9]0*),`
+
+// ItemSize returns SQL for eval.ItemSize of a jsonb expression. To celerity_item_size it adds a byte
+// for each minus sign and each match of splitPairs. It is no function, because a schema that is
+// already provisioned would lack it, and has no subquery, which the server would set up on every call.
+func ItemSize(item string) string {
+	numbers := `replace(translate(jsonb_path_query_array(` + item + `, 'strict $.** ? (@.type() == "number")')::text, '[]', ' ,'), '-', '- ')`
+	return "celerity_item_size(" + item + ") + length(translate(regexp_replace(" + numbers + ", '" + splitPairs + "', '-', 'g'), '0123456789., ', ''))"
+}
 
 func function(name, signature, body string) Object {
 	return Object{

@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os/exec"
+	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -33,36 +34,66 @@ type Server struct {
 	URL string
 	// Addr is the host and port.
 	Addr string
+	// BareAddr is that of the emulator itself, without the front.
+	BareAddr string
 
-	stop func()
+	front handler
+	stop  func()
 }
 
-// StartMoto starts moto, behind a front that honours ClientRequestToken.
+// StartMoto starts moto, behind a front that honours ClientRequestToken and Select.
 func StartMoto(ctx context.Context) (*Server, error) {
 	python, err := findMoto(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("install moto: %w", err)
 	}
-	s, err := start(ctx, exec.Command(python, "-B", "-I", "-c", motoScript), withTokens)
+	addr, stop, err := testserver.StartScript(ctx, exec.Command(python, "-B", "-I", "-c", motoScript))
 	if err != nil {
 		return nil, fmt.Errorf("start moto: %w", err)
 	}
-	s.URL = DynamoDBURL(s.Addr)
-	return s, nil
+	return serve(addr, withTokens(withSelect(forwardTo(addr)), false), DynamoDBURL, stop), nil
 }
 
-// StartDynalite starts dynalite, behind a front that remembers each table's time-to-live setting.
+// StartDynalite starts dynalite as Alternator: with no limit on an item but the 16 MB of a request,
+// and behind a front that remembers each table's time-to-live setting and refuses Alternator's filters.
 func StartDynalite(ctx context.Context) (*Server, error) {
+	addr, stop, err := startDynalite(ctx, 16<<10)
+	if err != nil {
+		return nil, err
+	}
+	return serve(addr, withTimeToLive(withImpliedSortKeys(forwardTo(addr))), AlternatorURL, stop), nil
+}
+
+// StartStrictDynalite starts dynalite as DynamoDB, whose measure of an item it has to the byte,
+// behind a front that caps placeholders.
+func StartStrictDynalite(ctx context.Context) (*Server, error) {
+	addr, stop, err := startDynalite(ctx, 400)
+	if err != nil {
+		return nil, err
+	}
+	return serve(addr, withPlaceholderCap(forwardTo(addr)), DynamoDBURL, stop), nil
+}
+
+func startDynalite(ctx context.Context, maxItemKB int) (addr string, stop func(), err error) {
 	module, err := testserver.NodeModule(ctx, "dynalite", dynaliteVersion)
 	if err != nil {
-		return nil, fmt.Errorf("install dynalite: %w", err)
+		return "", nil, fmt.Errorf("install dynalite: %w", err)
 	}
-	s, err := start(ctx, exec.Command("node", "-e", dynaliteScript, module), withTimeToLive)
-	if err != nil {
-		return nil, fmt.Errorf("start dynalite: %w", err)
+	if addr, stop, err = testserver.StartScript(ctx, exec.Command("node", "-e", dynaliteScript, module, strconv.Itoa(maxItemKB))); err != nil {
+		return "", nil, fmt.Errorf("start dynalite: %w", err)
 	}
-	s.URL = AlternatorURL(s.Addr)
-	return s, nil
+	return addr, stop, nil
+}
+
+// KeepingCancelledTokens starts another front of moto, where a cancelled transaction keeps its token.
+// Stopping it leaves moto running.
+func (s *Server) KeepingCancelledTokens() *Server {
+	return serve(s.BareAddr, withTokens(withSelect(forwardTo(s.BareAddr)), true), DynamoDBURL, func() {})
+}
+
+// WithRole starts another front, which denies all that no grant allows. Stopping it leaves s running.
+func (s *Server) WithRole(grants ...Grant) *Server {
+	return serve(s.BareAddr, withRole(s.front, grants), DynamoDBURL, func() {})
 }
 
 // Stop ends the server.
@@ -85,15 +116,12 @@ func Client(addr string, options ...func(*dynamodb.Options)) *dynamodb.Client {
 	}, options...)
 }
 
-// start runs a script that prints its port, and puts a front before it.
-func start(ctx context.Context, cmd *exec.Cmd, wrap func(handler) handler) (*Server, error) {
-	addr, stop, err := testserver.StartScript(ctx, cmd)
-	if err != nil {
-		return nil, err
-	}
-	front := httptest.NewServer(wrap(forwardTo(addr)))
-	return &Server{Addr: front.Listener.Addr().String(), stop: func() {
-		stop()
-		front.Close()
-	}}, nil
+// serve puts a front before an emulator.
+func serve(bareAddr string, front handler, urlAt func(addr string) string, stopEmulator func()) *Server {
+	server := httptest.NewServer(front)
+	addr := server.Listener.Addr().String()
+	return &Server{URL: urlAt(addr), Addr: addr, BareAddr: bareAddr, front: front, stop: func() {
+		stopEmulator()
+		server.Close()
+	}}
 }

@@ -17,7 +17,7 @@ prototype._compile = function (source, file) {
 }
 const dynalite = require(process.argv[1])
 
-const server = dynalite({ createTableMs: 0, updateTableMs: 0, deleteTableMs: 0 })
+const server = dynalite({ createTableMs: 0, updateTableMs: 0, deleteTableMs: 0, maxItemSizeKb: Number(process.argv[2]) })
 server.keepAliveTimeout = 0 // A connection closed under a write would look like a lost reply.
 server.listen(0, '127.0.0.1', () => console.log(server.address().port))
 process.stdin.on('end', () => process.exit()).resume()

@@ -74,11 +74,13 @@ const tokenLife = 10 * time.Minute
 
 // withTokens gives TransactWriteItems the idempotency of AWS's API reference: within a token's life
 // an identical request succeeds and writes nothing, and any other is a mismatch. The reference
-// is silent on a cancelled transaction. Here that leaves its token free.
-func withTokens(next handler) handler {
+// is silent on a cancelled transaction. That leaves its token free, or with keepCancelled holds it
+// for an identical request, which is then tried afresh.
+func withTokens(next handler, keepCancelled bool) handler {
 	type use struct {
-		digest [sha256.Size]byte
-		at     time.Time
+		digest  [sha256.Size]byte
+		at      time.Time
+		applied bool
 	}
 	var mu sync.Mutex
 	uses := map[string]use{}
@@ -97,13 +99,40 @@ func withTokens(next handler) handler {
 			if earlier.digest != digest {
 				return refusal(http.StatusBadRequest, "IdempotentParameterMismatchException", "the token was used for another request")
 			}
-			return reply{http.StatusOK, []byte("{}")}
+			if earlier.applied {
+				return reply{http.StatusOK, []byte("{}")}
+			}
 		}
 		answer := next(r)
-		if answer.status == http.StatusOK {
-			uses[input.ClientRequestToken] = use{digest, time.Now()}
+		if applied := answer.status == http.StatusOK; applied || keepCancelled {
+			uses[input.ClientRequestToken] = use{digest, time.Now(), applied}
 		}
 		return answer
+	}
+}
+
+// withPlaceholderCap refuses a request whose placeholders stand for more than DynamoDB's 2 MB of names and strings.
+func withPlaceholderCap(next handler) handler {
+	const most = 2 << 20
+	return func(r request) reply {
+		var input struct {
+			ExpressionAttributeNames  map[string]string
+			ExpressionAttributeValues map[string]struct{ S string }
+		}
+		if len(r.body) <= most || json.Unmarshal(r.body, &input) != nil {
+			return next(r)
+		}
+		size := 0
+		for placeholder, name := range input.ExpressionAttributeNames {
+			size += len(placeholder) + len(name)
+		}
+		for placeholder, value := range input.ExpressionAttributeValues {
+			size += len(placeholder) + len(value.S)
+		}
+		if size > most {
+			return refusal(http.StatusBadRequest, "ValidationException", "the expression attribute names and values are over 2 MB")
+		}
+		return next(r)
 	}
 }
 

@@ -13,7 +13,7 @@ func TestATokenAppliesItsRequestOnce(t *testing.T) {
 			return refusal(http.StatusBadRequest, "TransactionCanceledException", "")
 		}
 		return reply{http.StatusOK, []byte("{}")}
-	})
+	}, false)
 	for _, step := range []struct {
 		name, body, want string
 		forwarded        int

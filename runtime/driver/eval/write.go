@@ -39,7 +39,7 @@ func Apply(w *driver.Write, stored driver.Item) (driver.Value, error) {
 		}
 		item = replace(item, u.Path, v)
 	}
-	// An item that another program made too large can still be shrunk.
+	// An item that is too large already still takes an update that does not grow it.
 	if size := ItemSize(item); size > MaxItemSize && size > ItemSize(stored.Fields) {
 		return driver.Value{}, TooLarge(w.Updates)
 	}

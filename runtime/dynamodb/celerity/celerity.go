@@ -23,6 +23,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/dynamodb"
+	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/idle"
 )
 
 // What Celerity gives a handler.
@@ -68,7 +69,7 @@ func open(ctx context.Context, options []dynamodb.Option) (datastore.Driver, Tab
 		return nil, nil, err
 	}
 	if endpoint := os.Getenv(localEndpointEnv); endpoint != "" {
-		client := sdk.NewFromConfig(cfg, func(o *sdk.Options) { o.BaseEndpoint = &endpoint })
+		client := sdk.NewFromConfig(cfg, idle.Shorten, func(o *sdk.Options) { o.BaseEndpoint = &endpoint })
 		return dynamodb.New(client, options...), configKeys, nil
 	}
 	store := os.Getenv(storeEnv)
@@ -79,13 +80,13 @@ func open(ctx context.Context, options []dynamodb.Option) (datastore.Driver, Tab
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the parameters under %s: %w", store, err)
 	}
-	d := regional{dynamodb.New(sdk.NewFromConfig(cfg), options...), map[string]*dynamodb.Driver{}}
+	d := regional{dynamodb.New(sdk.NewFromConfig(cfg, idle.Shorten), options...), map[string]*dynamodb.Driver{}}
 	tables := Tables{}
 	for resource, key := range configKeys {
 		name := path.Join(store, key)
 		tables[resource] = parameters[name]
 		if region := parameters[name+regionSuffix]; region != "" && region != cfg.Region {
-			client := sdk.NewFromConfig(cfg, func(o *sdk.Options) { o.Region = region })
+			client := sdk.NewFromConfig(cfg, idle.Shorten, func(o *sdk.Options) { o.Region = region })
 			d.elsewhere[parameters[name]] = dynamodb.New(client, options...)
 		}
 	}

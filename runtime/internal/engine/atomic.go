@@ -18,22 +18,25 @@ func (t *Table) AtomicWrite(ctx context.Context, partition Operand, ops []Op) er
 		return err
 	}
 	err = t.call(ctx, func(s driver.Table) error { return s.AtomicWrite(ctx, writes, nil) })
-	if outcomeUnknown(err) && t.allLanded(ctx, writes) {
-		return nil
+	if outcomeUnknown(err) {
+		return t.settleAtomic(afterLoss(ctx, err), writes, err)
 	}
 	return explainAtomic(ops, err)
 }
 
-// allLanded reports whether the stored items show that an atomic write took effect.
-func (t *Table) allLanded(ctx context.Context, writes []driver.Write) bool {
+// settleAtomic returns nil if the stored items show that an atomic write took effect, and otherwise lost.
+func (t *Table) settleAtomic(ctx context.Context, writes []driver.Write, lost error) error {
 	stored, err := t.readBack(ctx, writes)
 	if err != nil {
-		return false
+		return unsettled(lost, err)
 	}
 	// One stamp proves the whole. A missing item speaks for its own delete alone.
 	stamped := func(w driver.Write) bool { return w.Kind != driver.DeleteItem && landed(&w, stored[w.Key]) }
 	unproven := func(w driver.Write) bool { return !landed(&w, stored[w.Key]) }
-	return slices.ContainsFunc(writes, stamped) || !slices.ContainsFunc(writes, unproven)
+	if slices.ContainsFunc(writes, stamped) || !slices.ContainsFunc(writes, unproven) {
+		return nil
+	}
+	return lost
 }
 
 // AtomicWriteOnce applies the ops at most once for the key.
@@ -51,8 +54,8 @@ func (t *Table) AtomicWriteOnce(ctx context.Context, key string, partition Opera
 	// The receipt makes a resend safe. But while an earlier attempt may yet land, a later
 	// one's refusal does not show that nothing was written.
 	var lost error
-	for b := new(backoff); ; {
-		err := t.call(ctx, func(s driver.Table) error { return s.AtomicWrite(ctx, writes, receipt) })
+	for b, within := new(backoff), ctx; ; within = afterLoss(within, lost) {
+		err := t.call(within, func(s driver.Table) error { return s.AtomicWrite(ctx, writes, receipt) })
 		switch {
 		case err == nil, errors.Is(err, driver.ErrKeyReused):
 			return err

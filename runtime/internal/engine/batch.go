@@ -88,10 +88,11 @@ func (t *Table) BatchWrite(ctx context.Context, n, puts int, opAt func(place int
 			return left, err
 		}
 		// Sending these again could undo a rival's later write, so only look for them.
-		if stored, readErr := t.readBack(ctx, pick(writes, left)); readErr == nil {
-			left = slices.DeleteFunc(left, func(i int) bool { return landed(&writes[i], stored[writes[i].Key]) })
+		stored, readErr := t.readBack(afterLoss(ctx, err), pick(writes, left))
+		if readErr != nil {
+			return left, unsettled(err, readErr)
 		}
-		return left, err
+		return slices.DeleteFunc(left, func(i int) bool { return landed(&writes[i], stored[writes[i].Key]) }), err
 	})
 	for i, write := range left {
 		left[i] = origins[write].place

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// A transient failure, such as throttling, is tried this often in all.
+	// A call stops once this many of its requests have failed, as by throttling. Those that a store's
+	// client repeats by itself count too, so only the client's last round can go past this.
 	maxAttempts    = 8
 	transientPause = 20 * time.Millisecond
 	// A lost race is tried for a time instead, since each loss is another writer's progress.
@@ -31,7 +32,7 @@ type backoff struct {
 func (b *backoff) wait(ctx context.Context, err error) error {
 	switch {
 	case outcomeUnknown(err):
-		return err
+		return lastOf{err, b.failures + attemptsBehind(err)}
 	case errors.Is(err, driver.ErrContended):
 		if b.races++; b.races == 1 {
 			b.firstRace = time.Now()
@@ -47,10 +48,54 @@ func (b *backoff) wait(ctx context.Context, err error) error {
 }
 
 func (b *backoff) afterFailure(ctx context.Context, err error) error {
-	if b.failures++; b.failures == maxAttempts {
-		return fmt.Errorf("gave up after %d attempts: %w", maxAttempts, err)
+	b.failures += attemptsBehind(err)
+	if all := spent(ctx) + b.failures; all >= maxAttempts {
+		return fmt.Errorf("gave up after %d attempts: %w", all, err)
 	}
 	return pause(ctx, transientPause, b.failures, err)
+}
+
+// retried is an error that stands for several failed requests. A driver returns one where its
+// client has made attempts of its own.
+type retried interface {
+	error
+	Attempts() int
+}
+
+func attemptsBehind(err error) int {
+	if r, ok := errors.AsType[retried](err); ok {
+		return max(r.Attempts(), 1)
+	}
+	return 1
+}
+
+// lastOf is the error of the last of several attempts.
+type lastOf struct {
+	error
+	attempts int
+}
+
+func (l lastOf) Unwrap() error { return l.error }
+
+func (l lastOf) Attempts() int { return l.attempts }
+
+type spentKey struct{}
+
+// afterLoss returns the context in which to settle a write whose reply was lost. Each request
+// under it is still made, but is repeated only within the attempts that the write has left.
+func afterLoss(ctx context.Context, lost error) context.Context {
+	return context.WithValue(ctx, spentKey{}, spent(ctx)+attemptsBehind(lost))
+}
+
+func spent(ctx context.Context) int {
+	attempts, _ := ctx.Value(spentKey{}).(int)
+	return attempts
+}
+
+// unsettled adds to a lost reply why the item could not be read back, such as a missing right.
+// It keeps only the text, since what became of the read says nothing about the write.
+func unsettled(lost, readErr error) error {
+	return fmt.Errorf("%w; reading it back failed: %s", lost, readErr.Error())
 }
 
 // pause sleeps for a random part of a span that doubles with each attempt.

@@ -41,11 +41,12 @@ func (t *Table) send(ctx context.Context, w *driver.Write) (token string, err er
 func (t *Table) settle(ctx context.Context, w *driver.Write, lost error) (string, error) {
 	const maxResends = 3
 	for resends, err := 0, lost; ; resends++ {
+		ctx = afterLoss(ctx, err)
 		stored, readErr := t.readBack(ctx, []driver.Write{*w})
 		item := stored[w.Key]
 		switch {
 		case readErr != nil:
-			return "", lost
+			return "", unsettled(lost, readErr)
 		case landed(w, item):
 			return item.Revision, nil
 		case w.Guard.Revision == "" || w.Guard.Revision != item.Revision || !outcomeUnknown(err) || resends == maxResends:
