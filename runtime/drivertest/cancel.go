@@ -58,13 +58,17 @@ var cancelCases = []testCase{
 		e.put(newItem("k"))
 		e.wantNoLeak(func(e *env, items *fixture.ItemsRepository, proxy *faultproxy.Proxy) {
 			for _, c := range e.everyCall() {
-				// A connection that was not given back would be missed here, before long.
-				e.ok(promptly(func() error { return c.send(e.ctx, items) }))
-				ctx, cancel := context.WithCancel(e.ctx)
-				trap := proxy.Arm(faultproxy.Fault{Kind: faultproxy.Stall, Meanwhile: cancel})
-				err := promptly(func() error { return c.send(ctx, items) })
-				trap.Finish()
-				cancel()
+				// The stall may catch a late message of the call before, such as its request to cancel, and miss this one.
+				var err error
+				for tries := 0; err == nil && tries < 3; tries++ {
+					// A connection that was not given back would be missed here, before long.
+					e.ok(promptly(func() error { return c.send(e.ctx, items) }))
+					ctx, cancel := context.WithCancel(e.ctx)
+					trap := proxy.Arm(faultproxy.Fault{Kind: faultproxy.Stall, Meanwhile: cancel})
+					err = promptly(func() error { return c.send(ctx, items) })
+					trap.Finish()
+					cancel()
+				}
 				e.wantCancelled(c, err)
 				e.wantDiscreet(err)
 			}

@@ -1,5 +1,24 @@
 // Serves cosmosdb-server on a free loopback port, which it prints, until standard input closes.
 const lib = process.argv[1] + '/lib'
+
+// Its SQL parser backtracks, and takes minutes for a few nested parentheses. So each rule remembers its results.
+const parser = require.resolve('@zeit/cosmosdb-query/lib/parser', { paths: [lib] })
+const loadScript = require.extensions['.js']
+require.extensions['.js'] = (module, file) => {
+  if (file !== parser) return loadScript(module, file)
+  const source = require('fs').readFileSync(file, 'utf8')
+  const remembering = [...source.matchAll(/function (peg\$parse\w+)\(\)/g)].map(([, rule]) => `{
+    const parse = ${rule}, results = new Map()
+    ${rule} = () => {
+      const start = peg$currPos
+      if (!results.has(start)) results.set(start, [parse(), peg$currPos])
+      peg$currPos = results.get(start)[1]
+      return results.get(start)[0]
+    }
+  }`)
+  module._compile(source.replace('peg$result = peg$startRuleFunction()', (start) => remembering.join('') + start), file)
+}
+
 const { createHttpServer } = require(lib)
 
 // It gives a partition key range a number for its id, where the service gives a string.

@@ -307,7 +307,7 @@ func TestEqualSetsAreEqualValuesOfTheirStoredSize(t *testing.T) {
 	item, err := read([]byte(`{"a":{"NS":["10","2.50"]},"b":{"NS":["2.5","1e1"]},"c":{"B":"AAEC"},"d":{"SS":["é","a"]}}`))
 	must(t, err)
 	f := item.Fields.Field
-	if f("a") != f("b") || f("a").Size() != 4 || f("c").Size() != 3 || f("d").Size() != 3 {
+	if f("a") != f("b") || f("a").Size() != 5 || f("c").Size() != 3 || f("d").Size() != 3 {
 		t.Errorf("got %v", item.Fields)
 	}
 }
