@@ -27,7 +27,7 @@ func refuseStrayURL(cmd *cobra.Command, args []string) error {
 		args = args[:1]
 	}
 	var paths []string
-	for _, name := range []string{"out", "blueprint"} {
+	for _, name := range []string{"out", "blueprint", "contracts"} {
 		if flag := cmd.Flags().Lookup(name); flag != nil {
 			paths = append(paths, flag.Value.String())
 		}

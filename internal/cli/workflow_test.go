@@ -121,7 +121,7 @@ func TestDiffFailsOnlyOnABreakingChange(t *testing.T) {
 	if stdout, _ := run(t, exitFailure, "diff", "old.yaml", "bad.yaml"); stdout != "" {
 		t.Errorf("a faulty blueprint was compared: %s", stdout)
 	}
-	run(t, exitUsage, "diff", "old.yaml")
+	run(t, exitUsage, "diff")
 }
 
 func TestVet(t *testing.T) {

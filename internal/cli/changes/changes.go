@@ -4,6 +4,7 @@ package changes
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
 	"github.com/celerity-dsgen/dsgen/schema"
@@ -26,12 +27,24 @@ type Change struct {
 	// Subject is the part that changed, such as "field shipping.city", or "" for the datastore.
 	Subject string `json:"subject"`
 	Reason  string `json:"reason"`
+
+	// entities are the only ones that it touches, or nil for all.
+	entities []string
+	// goOnly says that nothing stored is different.
+	goOnly bool
+}
+
+// Affects reports whether the change shows in the stored items of any of the entities, or of the whole datastore for none.
+func (c Change) Affects(entities []string) bool {
+	return !c.goOnly && (len(entities) == 0 || c.entities == nil || slices.ContainsFunc(c.entities, func(e string) bool { return slices.Contains(entities, e) }))
 }
 
 type comparison struct {
 	before, after checked.Blueprint
 	datastore     string
-	changes       []Change
+	// entities are those that the part being compared belongs to, or nil for all.
+	entities []string
+	changes  []Change
 }
 
 // Between returns the changes from one version to the next.
@@ -71,13 +84,20 @@ func pair[E any](before, after []*E, nameOf func(*E) string, visit func(name str
 }
 
 func (c *comparison) add(class Class, subject, format string, args ...any) {
-	c.changes = append(c.changes, Change{class, c.datastore, subject, fmt.Sprintf(format, args...)})
+	c.changes = append(c.changes, Change{Class: class, Datastore: c.datastore, Subject: subject, Reason: fmt.Sprintf(format, args...), entities: c.entities})
 }
 
 func (c *comparison) goName(subject, old, now string) {
 	if old != now {
 		c.add(Breaking, subject, "the Go name changed from %s to %s", old, now)
+		c.changes[len(c.changes)-1].goOnly = true
 	}
+}
+
+// within limits the changes that follow to some entities, until the function that it returns is called.
+func (c *comparison) within(entities ...string) (end func()) {
+	c.entities = entities
+	return func() { c.entities = nil }
 }
 
 func (c *comparison) table(oldStore, newStore *schema.Datastore) {
@@ -113,6 +133,7 @@ func (c *comparison) items(old, now *schema.Datastore) {
 	}
 	c.fields("field ", "", old.Fields, now.Fields)
 	pair(old.Entities, now.Entities, func(e *schema.Entity) string { return e.Name.Value }, func(name string, before, after *schema.Entity) {
+		defer c.within(name)()
 		switch subject := "entity " + checked.Child("", name); {
 		case before == nil:
 			c.add(Safe, subject, "added; code that is already deployed reads it as unknown")

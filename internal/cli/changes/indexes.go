@@ -19,6 +19,7 @@ func (c *comparison) indexes(oldStore, newStore *schema.Datastore) {
 	}
 	pair(pointers(oldStore), pointers(newStore), func(index *driver.Index) string { return index.Name }, func(name string, old, now *driver.Index) {
 		subject := "index " + checked.Child("", name)
+		defer c.within(slices.Concat(members(oldStore, old), members(newStore, now))...)()
 		switch {
 		case now == nil:
 			c.add(Breaking, subject, "removed, and its query method with it")
@@ -35,6 +36,19 @@ func (c *comparison) indexes(oldStore, newStore *schema.Datastore) {
 			c.add(Breaking, subject, "its fields changed from %s to %s; add an index of another name instead%s", old.Describe(), now.Describe(), c.refusedItems(oldStore, now.Keys))
 		}
 	})
+}
+
+// members returns the entities that declare each field of an index, which may be nil.
+func members(ds *schema.Datastore, index *driver.Index) (entities []string) {
+	for _, e := range ds.Entities {
+		lacks := func(key driver.KeyField) bool {
+			return !slices.ContainsFunc(e.Fields, func(f *schema.Field) bool { return f.Name.Value == key.Name })
+		}
+		if index != nil && !slices.ContainsFunc(index.Fields(), lacks) {
+			entities = append(entities, e.Name.Value)
+		}
+	}
+	return entities
 }
 
 // refusedItems returns a clause on the items that ds could store and that a put refuses once the index is there, or "".
