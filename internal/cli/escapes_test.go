@@ -8,8 +8,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/celerity-dsgen/dsgen/internal/testserver"
-	"github.com/celerity-dsgen/dsgen/internal/testserver/pgserver"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
@@ -42,11 +40,7 @@ func TestControlCharactersAreEscaped(t *testing.T) {
 		wantNothingUnseen(t, format, stdout+stderr)
 	}
 
-	server, err := pgserver.Start(t.Context())
-	if err != nil {
-		testserver.Unavailable(t, "postgres", err)
-	}
-	defer server.Stop()
+	server := onPostgres(t)
 	command := func(args ...string) string {
 		t.Helper()
 		var stdout, stderr strings.Builder

@@ -22,14 +22,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// TestMain is the program itself when it is started under the program's name.
-func TestMain(m *testing.M) {
-	if driver, isProgram := strings.CutPrefix(filepath.Base(os.Args[0]), program); isProgram {
-		os.Exit(RunWith(strings.TrimPrefix(driver, "-"), os.Args[1:], os.Stdout, os.Stderr))
-	}
-	os.Exit(m.Run())
-}
-
 // install puts the program, and the one for PostgreSQL, on PATH.
 func install(t *testing.T) {
 	t.Helper()

@@ -4,12 +4,10 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/celerity-dsgen/dsgen/examples/shop/store"
-	"github.com/celerity-dsgen/dsgen/internal/testserver"
-	"github.com/celerity-dsgen/dsgen/internal/testserver/pgserver"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
-	_ "github.com/celerity-dsgen/dsgen/runtime/postgres"
 )
 
 // Another version of the shop's blueprint, with an index and a type of its own.
@@ -23,11 +21,7 @@ const otherShop = `resources:
 `
 
 func TestCommandsOnALiveStore(t *testing.T) {
-	server, err := pgserver.Start(t.Context())
-	if err != nil {
-		testserver.Unavailable(t, "postgres", err)
-	}
-	defer server.Stop()
+	server := onPostgres(t)
 	shop, err := os.ReadFile("../../examples/shop/app.blueprint.yaml")
 	must(t, err)
 	enter(t, files{"app.blueprint.yaml": string(shop), "loose.yaml": otherShop})
@@ -70,9 +64,13 @@ func TestCommandsOnALiveStore(t *testing.T) {
 	}
 	wantText(t, command(exitFailure, "get orders c<1> o9"), "not found")
 	wantText(t, command(0, "drift products"), "products: 0 of 0 items")
-	wantText(t, command(exitFailure, "drift"), "orders: 2 of 4 items break the schema\n         2  status: not one of the enum's values\n")
+	wantText(t, command(exitFailure, "drift"), "orders: 2 of 4 items break the schema\n         2  status: not one of the enum's values (50.0%)\n")
 	wantJSON(t, command(exitFailure, "drift --json --blueprint loose.yaml"), `{"datastores": [{"datastore": "orders", "items": 4, "broken": 1,
-		"faults": [{"field": "totalCents", "cause": "not exact in a float64", "items": 1}]}]}`)
+		"faults": [{"field": "totalCents", "cause": "not exact in a float64", "items": 1, "share": 0.25}],
+		"undeclared": [{"field": "lines", "items": 4, "share": 1}, {"field": "placedAt", "items": 4, "share": 1}]}]}`)
+	wantText(t, command(0, "drift orders --sample 1"), "orders: 0 of 1 sampled items")
+	wantText(t, command(exitFailure, "drift orders --sample 4"), "orders: 2 of 4 items")
+	wantText(t, command(0, "drift orders --sample 1 --blueprint loose.yaml"), "1  lines: not declared, which breaks nothing (100.0%)")
 
 	for line, message := range map[string]string{
 		"get order c o":                        `did you mean "orders"`,
@@ -113,15 +111,18 @@ func TestALiveCommandNeedsAStoreAndTableNames(t *testing.T) {
 func TestProgressIsDrawnOnlyOnATerminal(t *testing.T) {
 	var screen strings.Builder
 	bar := newProgress(&screen, "orders")
-	bar.advance()
+	bar.advance(1)
 	bar.erase()
 	if screen.Len() > 0 {
 		t.Fatalf("a pipe got %q", screen.String())
 	}
-	bar.terminal = &screen
-	bar.advance()
+	bar.isTerminal, bar.started = true, time.Now().Add(time.Hour)
+	bar.advance(1)
 	bar.erase()
 	if got, want := screen.String(), "\r[====                ] orders: 2 items\r\x1b[K"; got != want {
 		t.Fatalf("got %q, want %q", got, want)
 	}
+	bar.started = time.Now().Add(-time.Hour)
+	bar.advance(35_998)
+	wantText(t, screen.String(), "36000 items, 10 a second")
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
 	"github.com/celerity-dsgen/dsgen/internal/cli/render"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
 	"github.com/celerity-dsgen/dsgen/schema"
@@ -57,7 +58,7 @@ func validate(source loaded, only []string) ([]schema.Diagnostic, error) {
 	if only == nil {
 		packages = splitByModule(source.path)
 	}
-	problems, inPackage := dynamoDBNameWarnings(source.datastores), map[*schema.Datastore]bool{}
+	problems, inPackage := checked.DynamoDBNameWarnings(source.datastores), map[*schema.Datastore]bool{}
 	for _, resources := range packages {
 		inside, err := source.only(resources)
 		if err != nil && only != nil { // A line's own mistake is for gen to report.

@@ -20,13 +20,15 @@ import (
 type Fault struct {
 	Entity string `json:"entity,omitempty"`
 	Field  string `json:"field"`
-	Cause  string `json:"cause"`
+	Cause  string `json:"cause,omitempty"`
 }
 
 // Count is the number of items that have a fault.
 type Count struct {
 	Fault
 	Items int `json:"items"`
+	// Share is their part, from 0 to 1, of the entity's items, or of all if there is no entity.
+	Share float64 `json:"share"`
 }
 
 // Report is the state of one datastore.
@@ -35,6 +37,10 @@ type Report struct {
 	Items     int     `json:"items"`
 	Broken    int     `json:"broken"`
 	Faults    []Count `json:"faults"`
+	// Undeclared are the stored fields that the schema lacks. They have no cause, and break nothing.
+	Undeclared []Count `json:"undeclared,omitempty"`
+	// Sampled says that the table has more items than were read.
+	Sampled bool `json:"sampled,omitempty"`
 }
 
 // Counter takes items one at a time, in constant memory.
@@ -43,6 +49,8 @@ type Counter struct {
 	datastore     *schema.Datastore
 	items, broken int
 	counts        map[Fault]int
+	strays        map[Fault]*tally
+	entities      map[string]int
 
 	// entity and found are about the item being checked.
 	entity string
@@ -51,7 +59,7 @@ type Counter struct {
 
 // NewCounter returns the counter of one of a blueprint's datastores.
 func NewCounter(b checked.Blueprint, ds *schema.Datastore) *Counter {
-	return &Counter{blueprint: b, datastore: ds, counts: map[Fault]int{}, found: map[Fault]bool{}}
+	return &Counter{blueprint: b, datastore: ds, counts: map[Fault]int{}, strays: map[Fault]*tally{}, entities: map[string]int{}, found: map[Fault]bool{}}
 }
 
 // Add checks an item, and reports whether it keeps to the schema.
@@ -73,6 +81,9 @@ func (c *Counter) Add(item map[string]any) bool {
 		}
 	}
 	c.keys(item, fields)
+	if c.entities[c.entity]++; c.entity != "" || ds.Discriminator == nil {
+		c.undeclared("", fields, item)
+	}
 	for fault := range c.found {
 		c.counts[fault]++
 	}
@@ -96,13 +107,25 @@ func (c *Counter) isRespelled(key *schema.Field, v any) bool {
 
 // Report returns the counts so far.
 func (c *Counter) Report() Report {
-	r := Report{c.datastore.Resource.Value, c.items, c.broken, []Count{}}
-	for _, fault := range slices.SortedFunc(maps.Keys(c.counts), func(a, b Fault) int {
+	strays := map[Fault]int{}
+	for field, t := range c.strays {
+		strays[field] = t.items
+	}
+	return Report{Datastore: c.datastore.Resource.Value, Items: c.items, Broken: c.broken, Faults: c.sorted(c.counts), Undeclared: c.sorted(strays)}
+}
+
+func (c *Counter) sorted(counts map[Fault]int) []Count {
+	sorted := []Count{}
+	for _, fault := range slices.SortedFunc(maps.Keys(counts), func(a, b Fault) int {
 		return cmp.Or(cmp.Compare(a.Entity, b.Entity), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Cause, b.Cause))
 	}) {
-		r.Faults = append(r.Faults, Count{fault, c.counts[fault]})
+		among := c.items
+		if fault.Entity != "" {
+			among = c.entities[fault.Entity]
+		}
+		sorted = append(sorted, Count{fault, counts[fault], float64(counts[fault]) / float64(among)})
 	}
-	return r
+	return sorted
 }
 
 func (c *Counter) note(path, cause string) { c.found[Fault{c.entity, path, cause}] = true }

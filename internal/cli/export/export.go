@@ -17,6 +17,8 @@ var Formats = map[string]func(io.Writer, checked.Blueprint) error{
 	"markdown":          markdown,
 	"postgres":          postgres,
 	"firestore-indexes": firestoreIndexes,
+	"cloudformation":    cloudFormation,
+	"iam":               Policy(Read, Write),
 }
 
 func postgres(w io.Writer, b checked.Blueprint) error {

@@ -92,6 +92,19 @@ func (t *Table) Scan(ctx context.Context, pageSize int) Records {
 	return t.repository.Scan().PageSize(pageSize).Items(ctx)
 }
 
+// Sample visits n items, or all for 0, and reports whether the table has more.
+func (t *Table) Sample(ctx context.Context, n int, visit func(Item)) (more bool, err error) {
+	seen := 0
+	for record, err := range t.Scan(ctx, 0) {
+		if err != nil || seen == n && n > 0 {
+			return err == nil, err
+		}
+		seen++
+		visit(record.Item)
+	}
+	return false, nil
+}
+
 // Query is a request for one partition.
 type Query struct {
 	Index, Partition string

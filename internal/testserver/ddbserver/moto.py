@@ -1,5 +1,6 @@
-"""Serves moto's DynamoDB on a free loopback port, which it prints, until standard input closes."""
+"""Serves moto's DynamoDB and CloudFormation on a free loopback port, which it prints, until standard input closes."""
 
+import functools
 import logging
 import os
 import sys
@@ -14,10 +15,20 @@ def leave_with_parent():
     os._exit(0)
 
 
+service = functools.cache(create_backend_app)
+
+
+def app(environ, start_response):
+    # Only DynamoDB's protocol names its operation in a header.
+    name = "dynamodb" if "HTTP_X_AMZ_TARGET" in environ else "cloudformation"
+    return service(name)(environ, start_response)
+
+
+service("dynamodb")
 threading.Thread(target=leave_with_parent, daemon=True).start()
 logging.getLogger("werkzeug").setLevel(logging.ERROR)
 # One thread, because moto undoes a transaction by restoring the whole table,
 # which would erase the writes made meanwhile.
-server = make_server("127.0.0.1", 0, create_backend_app("dynamodb"), threaded=False)
+server = make_server("127.0.0.1", 0, app, threaded=False)
 print(server.port, flush=True)
 server.serve_forever()

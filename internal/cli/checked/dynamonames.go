@@ -1,4 +1,4 @@
-package cli
+package checked
 
 import (
 	"fmt"
@@ -13,14 +13,21 @@ const minDynamoDBName, maxDynamoDBName = 3, 255
 
 var (
 	notInDynamoDBName = regexp.MustCompile(`[^a-zA-Z0-9_.-]`)
-	tableARN          = regexp.MustCompile(`^arn:[^:]+:dynamodb:[^:]*:[^:]*:table/`)
+	tableARN          = regexp.MustCompile(`^arn:[a-z-]+:dynamodb:[a-z0-9-]*:[0-9]*:table/`)
 )
 
-// dynamoDBNameWarnings are no errors, since other stores take these names and an application can rename a table.
-func dynamoDBNameWarnings(datastores []*schema.Datastore) []schema.Diagnostic {
+// SplitTableARN returns all that comes before a table's name in its ARN, which is "" for a plain name, and the name.
+func SplitTableARN(table string) (prefix, name string) {
+	prefix = tableARN.FindString(table)
+	return prefix, table[len(prefix):]
+}
+
+// DynamoDBNameWarnings are no errors, since other stores take these names and an application can rename a table.
+func DynamoDBNameWarnings(datastores []*schema.Datastore) []schema.Diagnostic {
 	var problems diag.List
 	for _, ds := range datastores {
-		if fault := dynamoDBNameFault(tableARN.ReplaceAllString(ds.Table, "")); fault != "" && ds.Table != "" {
+		_, table := SplitTableARN(ds.Table)
+		if fault := dynamoDBNameFault(table); fault != "" && ds.Table != "" {
 			problems.Warnf(ds.Resource.Pos, "DynamoDB refuses the table name %q, which %s; to run there, give the spec another name", ds.Table, fault)
 		}
 		keys := []*schema.Field{ds.PartitionKey, ds.SortKey}
