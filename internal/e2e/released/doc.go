@@ -4,8 +4,3 @@
 // It is a module of its own, so users never download it or its libraries, and go generate
 // does not reach it. The command in freeze adds a release.
 package released
-
-// The frozen programs import these, and go mod tidy does not look into testdata.
-import (
-	_ "github.com/celerity-dsgen/dsgen/runtime/drivertest" // keeps its libraries in go.mod
-)

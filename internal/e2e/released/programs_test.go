@@ -21,6 +21,10 @@ func TestApplicationsKeepWorking(t *testing.T) {
 	})
 }
 
+func TestDriversAndWrappersKeepConforming(t *testing.T) {
+	eachRelease(t, func(t *testing.T, r release.Release) { goTest(t, r.Import("mapstore"), r.Import("cache")) })
+}
+
 // Their place in the tree would let them import more than an application can.
 func TestFrozenProgramsImportOnlyPublicPackages(t *testing.T) {
 	eachRelease(t, func(t *testing.T, r release.Release) {

@@ -43,7 +43,7 @@ func freeze(ctx context.Context, r release.Release, checkout string) error {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	f := freezer{r, checkout, scratch}
-	for _, step := range []func(context.Context) error{f.inherit, f.writeAPI, f.runTool, f.testPrograms} {
+	for _, step := range []func(context.Context) error{f.inherit, f.writeAPI, f.runTool, f.testPrograms, f.snapshotStores} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -97,6 +97,13 @@ func (f freezer) runTool(ctx context.Context) error {
 		if err := f.Generate(ctx, tool, name, f.Path(name)); err != nil {
 			return err
 		}
+	}
+	indexes, err := f.FirestoreIndexes(ctx, tool)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(f.Path(release.Stored, release.IndexesFile), []byte(indexes), 0o666); err != nil {
+		return err
 	}
 	commands, err := release.Commands(ctx, tool)
 	if err != nil {
