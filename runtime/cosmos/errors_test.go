@@ -81,7 +81,7 @@ func TestStatuses(t *testing.T) {
 	}
 }
 
-func TestThrottledWriteWaitsAsTold(t *testing.T) {
+func TestThrottledWriteIsSentAgain(t *testing.T) {
 	e := newEnv(t, fake.Options{})
 	requests := e.failOnce(fake.Fault{Status: http.StatusTooManyRequests})
 	e.write(put("k", `"n":1`))

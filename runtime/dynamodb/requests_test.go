@@ -60,6 +60,15 @@ func TestConsistency(t *testing.T) {
 	}
 }
 
+func TestWithEventualQueriesLeavesGetsConsistent(t *testing.T) {
+	s := script(t, ok(`{"Items":[]}`), ok("{}"))
+	table := dynamodb.New(ddbserver.Client(s.addr), dynamodb.WithEventualQueries()).Table(scriptedSchema)
+	queryAll(t, table, driver.Query{Partition: driver.StringValue("p")})
+	wantClass(t, table.Get(t.Context(), key("k"), nil), "not found")
+	wantText(t, s.sent()[0], "!ConsistentRead")
+	wantText(t, s.sent()[1], `"ConsistentRead":true`)
+}
+
 func TestAPageEndsWhereDynamoDBEndsIt(t *testing.T) {
 	big := func(sort string) string {
 		return strings.Replace(wireItem(sort), "{", `{"pad":{"S":"`+strings.Repeat("x", 350<<10)+`"},`, 1)
