@@ -1,5 +1,6 @@
 # The store that `make demo` runs on, such as STORE=postgres://localhost/shop.
 STORE ?= memory:
+PACKAGES ?= ./...
 LINT_VERSION := 2.12.2
 LINT_HOME := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/celerity-dsgen/golangci-lint-$(LINT_VERSION)
 LINT := $(LINT_HOME)/bin/golangci-lint
@@ -7,13 +8,16 @@ LINT := $(LINT_HOME)/bin/golangci-lint
 PEERS := go -C runtime/internal/peers
 # So is the gate, which holds today's code to what was released.
 GATE := go -C internal/e2e/released
+# The tests that need no server also run on the Go release after the one that go.mod asks for.
+NEXT_GO := go1.27.3
+SERVERLESS = $(shell go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | grep -v /testserver | cut -d' ' -f1)
 
 export STORE
 # A cache that is shared would report another checkout's paths, which no exclusion matches.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test gate freeze servers lint generate differential bench bench-codecs bench-postgres bench-memory bench-items bench-gen bench-compile
+.PHONY: demo test test-next-go test-latest gate freeze servers lint generate differential bench bench-codecs bench-postgres bench-memory bench-items bench-gen bench-compile
 
 # Generates the example's package, and plays one customer's visit.
 demo:
@@ -25,6 +29,16 @@ test: servers
 	go test -race -timeout 14m ./...
 	go test -run Allocat ./runtime/typed ./runtime/dynamodb ./runtime/postgres ./runtime/firestore
 	$(MAKE) gate
+
+test-next-go:
+	GOTOOLCHAIN=$(NEXT_GO) go test $(SERVERLESS)
+
+# go.mod has the oldest versions that pass. This tests the newest, in a copy of the checkout.
+# PACKAGES narrows the run, as in PACKAGES=./runtime/dynamodb/...
+test-latest: servers
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+		git ls-files -z --cached --others --exclude-standard | tar -c --null --ignore-failed-read -T - | tar -x -C "$$dir" && cd "$$dir" && \
+		go get -t -u $(PACKAGES) && go mod tidy && go test -timeout 14m $(TESTFLAGS) $(PACKAGES)
 
 # Checks that programs written against a release still work, and that what it stored still opens.
 gate:

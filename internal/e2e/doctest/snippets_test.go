@@ -54,7 +54,7 @@ var importLine = regexp.MustCompile(`(?m)^import .*\n`)
 // TestFollowingTheREADME runs; or it is type-checked here, among the names of testdata/context.go.txt.
 func TestEveryGoSnippetCompiles(t *testing.T) {
 	examples := fmt.Sprint(read(t, "examples/*/*.go"))
-	imports, declarations, _ := strings.Cut(read(t, "internal/manual/testdata/context.go.txt")["internal/manual/testdata/context.go.txt"], "\n)\n")
+	imports, declarations, _ := strings.Cut(read(t, "internal/e2e/doctest/testdata/context.go.txt")["internal/e2e/doctest/testdata/context.go.txt"], "\n)\n")
 	dir := t.TempDir()
 	imports += "\n)\n"
 	files := map[string]string{"context.go": imports + declarations}
