@@ -9,6 +9,7 @@ entities:
     fields:
       balanceCents: {type: number, tags: ["go:int64"]}
   entry:
-    required: [amountCents]
+    required: [amountCents, refused]
     fields:
       amountCents: {type: number, tags: ["go:int64"]}
+      refused: {type: boolean}

@@ -3,6 +3,7 @@ package recipes
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 
 	"github.com/celerity-dsgen/dsgen/examples/recipes/store"
@@ -23,29 +24,51 @@ func spendCredits(ctx context.Context, db *store.Client, id string, n int64) err
 	return err
 }
 
+var errInsufficientFunds = errors.New("the account does not hold this amount")
+
 func withdraw(ctx context.Context, db *store.Client, account, requestID string, cents int64) error {
 	balance := store.BankAccountFields.BalanceCents
 	entry := store.BankEntry{AccountID: account, SK: "entry#" + requestID, AmountCents: -cents}
-	return db.Bank.AtomicWriteOnce(ctx, datastore.IdempotencyKey(requestID), account,
+	err := db.Bank.AtomicWriteOnce(ctx, datastore.IdempotencyKey(requestID), account,
 		db.Bank.Entry.PutOp(entry, datastore.IfNotExists),
 		db.Bank.Account.UpdateOp(store.BankKey{AccountID: account, SK: "account"},
 			balance.Increment(-cents), datastore.If(balance.Ge(cents))))
+	if !errors.Is(err, datastore.ErrConditionFailed) {
+		return err
+	}
+	// Either the funds are short, or an earlier send has made the entry. The first entry decides.
+	entry.Refused = true
+	if _, err = db.Bank.Entry.PutItem(ctx, entry, datastore.IfNotExists); errors.Is(err, datastore.ErrConditionFailed) {
+		entry, _, err = db.Bank.Entry.GetItem(ctx, entry.Key())
+	}
+	switch {
+	case err != nil:
+		return err
+	case entry.AmountCents != -cents:
+		return datastore.ErrKeyReused
+	case entry.Refused:
+		return errInsufficientFunds
+	}
+	return nil
 }
 
 var errEmailTaken = errors.New("another user has this email address")
 
-func register(ctx context.Context, db *store.Client, user store.User) error {
-	_, _, err := db.EmailClaims.UpsertItem(ctx, store.EmailClaimKey{Email: user.Email}, func(claim *store.EmailClaim, exists bool) error {
-		if exists && claim.UserID != user.ID {
-			return errEmailTaken
+func register(ctx context.Context, db *store.Client, user store.User) (id string, _ error) {
+	claim, _, err := db.EmailClaims.UpsertItem(ctx, store.EmailClaimKey{Email: user.Email}, func(claim *store.EmailClaim, exists bool) error {
+		if !exists {
+			claim.UserID = rand.Text()
 		}
-		claim.UserID = user.ID
 		return nil
 	})
-	if err == nil {
-		_, err = db.Users.PutItem(ctx, user, datastore.IfNotExists)
+	if err != nil {
+		return "", err
 	}
-	return err
+	user.ID = claim.UserID
+	if _, err = db.Users.PutItem(ctx, user, datastore.IfNotExists); errors.Is(err, datastore.ErrConditionFailed) {
+		return "", errEmailTaken
+	}
+	return user.ID, err
 }
 
 func statement(ctx context.Context, db *store.Client, account string) (balance int64, amounts []int64, _ error) {
@@ -57,7 +80,9 @@ func statement(ctx context.Context, db *store.Client, account string) (balance i
 		case store.BankAccount:
 			balance = item.BalanceCents
 		case store.BankEntry:
-			amounts = append(amounts, item.AmountCents)
+			if !item.Refused {
+				amounts = append(amounts, item.AmountCents)
+			}
 		}
 	}
 	return balance, amounts, nil

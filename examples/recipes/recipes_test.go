@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/celerity-dsgen/dsgen/examples/recipes/store"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
@@ -20,26 +21,33 @@ func want(t *testing.T, got, want error) {
 
 func TestUsers(t *testing.T) {
 	ctx, db := t.Context(), store.New(memory.New())
-	user := store.User{ID: "u1", Email: "a@example.com", Credits: datastore.Some[int64](3)}
-	want(t, register(ctx, db, user), nil)
-	want(t, register(ctx, db, store.User{ID: "u2", Email: user.Email}), errEmailTaken)
+	user := store.User{Email: "a@example.com", Credits: datastore.Some[int64](3)}
+	id, err := register(ctx, db, user)
+	want(t, err, nil)
+	_, err = register(ctx, db, store.User{Email: user.Email})
+	want(t, err, errEmailTaken)
 
-	want(t, changePlan(ctx, db, "u1", 0, "pro"), nil)
-	want(t, changePlan(ctx, db, "u1", 0, "team"), datastore.ErrConditionFailed)
+	want(t, changePlan(ctx, db, id, 0, "pro"), nil)
+	want(t, changePlan(ctx, db, id, 0, "team"), datastore.ErrConditionFailed)
 
-	want(t, spendCredits(ctx, db, "u1", 2), nil)
-	want(t, spendCredits(ctx, db, "u1", 2), datastore.ErrConditionFailed)
+	want(t, spendCredits(ctx, db, id, 2), nil)
+	want(t, spendCredits(ctx, db, id, 2), datastore.ErrConditionFailed)
 }
 
 func TestLedger(t *testing.T) {
-	ctx, db := t.Context(), store.New(memory.New())
+	ctx, d := t.Context(), memory.New()
+	db := store.New(d)
 	_, err := db.Bank.PutItem(ctx, store.BankAccount{AccountID: "a", SK: "account", BalanceCents: 100})
 	want(t, err, nil)
-	want(t, withdraw(ctx, db, "a", "r1", 60), nil)
-	want(t, withdraw(ctx, db, "a", "r1", 60), nil)
-	want(t, withdraw(ctx, db, "a", "r1", 10), datastore.ErrKeyReused)
-	want(t, withdraw(ctx, db, "a", "r2", 60), datastore.ErrConditionFailed)
-	want(t, withdraw(ctx, db, "missing", "r1", 60), datastore.ErrConditionFailed)
+	// The answers are the same to a first send, to a resend, and after the store has forgotten the keys.
+	for _, wait := range []time.Duration{0, time.Minute, 48 * time.Hour} {
+		d.SetClock(time.Now().Add(wait))
+		want(t, withdraw(ctx, db, "a", "r1", 60), nil)
+		want(t, withdraw(ctx, db, "a", "r1", 10), datastore.ErrKeyReused)
+		want(t, withdraw(ctx, db, "a", "r2", 60), errInsufficientFunds)
+		want(t, withdraw(ctx, db, "a", "r2", 10), datastore.ErrKeyReused)
+		want(t, withdraw(ctx, db, "missing", "r1", 60), errInsufficientFunds)
+	}
 	if balance, amounts, err := statement(ctx, db, "a"); err != nil || balance != 40 || !slices.Equal(amounts, []int64{-60}) {
 		t.Fatalf("got %d, %v, %v", balance, amounts, err)
 	}
