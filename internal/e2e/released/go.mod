@@ -5,8 +5,8 @@ go 1.26.0
 require (
 	github.com/celerity-dsgen/dsgen v0.0.0
 	github.com/jackc/pgx/v5 v5.13.0
-	golang.org/x/exp v0.0.0-20260824195058-e88cd73687aa
-	golang.org/x/tools v0.49.0
+	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
+	golang.org/x/tools v0.53.0
 )
 
 require (
@@ -57,7 +57,7 @@ require (
 	golang.org/x/crypto v0.56.0 // indirect
 	golang.org/x/net v0.58.0 // indirect
 	golang.org/x/oauth2 v0.36.0 // indirect
-	golang.org/x/sync v0.22.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.47.0 // indirect
 	golang.org/x/text v0.41.0 // indirect
 	golang.org/x/time v0.14.0 // indirect
@@ -71,3 +71,10 @@ require (
 )
 
 replace github.com/celerity-dsgen/dsgen => ../../..
+
+// apidiff would raise these, and with them what gRPC uses. At the main module's
+// versions, the gate shares its build cache and tests what users get.
+replace (
+	golang.org/x/sync => golang.org/x/sync v0.22.0
+	golang.org/x/tools => golang.org/x/tools v0.49.0
+)

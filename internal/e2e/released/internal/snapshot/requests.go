@@ -37,7 +37,7 @@ func (r request) appendTo(lines []byte) []byte {
 }
 
 // lasting matches the headers that say what a request means, and not who sent it or when.
-var lasting = regexp.MustCompile(`^(Content-Type|If-Match|X-Amz-Target|X-Ms-(Version|Documentdb-.*|Cosmos-.*))$`)
+var lasting = regexp.MustCompile(`^(Content-Type|X-Amz-Target|X-Ms-(Version|Documentdb-.*|Cosmos-.*))$`)
 
 // record keeps the changes that the server accepts from fill.
 func (e endpoint) record(_ context.Context, fill func(url string) error) (lines []byte, _ error) {
@@ -75,12 +75,16 @@ func (w *statusWriter) WriteHeader(status int) {
 	w.ResponseWriter.WriteHeader(status)
 }
 
+// etagGuard matches a guard in a batch of Cosmos DB. It held when it was recorded, but a new server makes other ETags.
+var etagGuard = regexp.MustCompile(`,"ifMatch":"\\"[^\\]*\\""`)
+
 func (e endpoint) replay(ctx context.Context, lines []byte) error {
 	for line := range bytes.Lines(lines) {
 		var r request
 		if err := json.Unmarshal(line, &r); err != nil {
 			return err
 		}
+		r.Body = etagGuard.ReplaceAllString(r.Body, "")
 		if _, err := e.send(ctx, r); err != nil {
 			return err
 		}
