@@ -26,6 +26,9 @@ var (
 	// ErrOutcomeUnknown means that a write was sent, and may or may not take effect.
 	// Sending it again may apply it twice, except through AtomicWriteOnce.
 	ErrOutcomeUnknown = driver.ErrOutcomeUnknown
+	// ErrContended means that a call, such as ModifyItem, kept losing races with other writers
+	// and gave up: after 30 seconds, or when its context ended. Nothing was written.
+	ErrContended = driver.ErrContended
 	// ErrKeyReused means that an idempotency key was used before, for other operations.
 	ErrKeyReused = driver.ErrKeyReused
 )

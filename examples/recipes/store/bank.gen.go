@@ -84,6 +84,7 @@ type BankEntry struct {
 	SK          string        `json:"sk"`
 	Kind        BankEntryKind `json:"kind"`
 	AmountCents int64         `json:"amountCents"`
+	Refused     bool          `json:"refused"`
 
 	// Extra holds the stored fields that the schema does not declare.
 	Extra datastore.Extra `json:"-"`
@@ -501,6 +502,7 @@ var BankEntryFields = bankEntryPaths{
 	SK:          typed.Path[*BankEntry](typed.At("sk"), typed.StringCodec),
 	Kind:        typed.Path[*BankEntry](typed.At("kind"), typed.StringCodec),
 	AmountCents: typed.Path[*BankEntry](typed.At("amountCents"), typed.Int64Codec),
+	Refused:     typed.Path[*BankEntry](typed.At("refused"), typed.BoolCodec),
 }
 
 type bankEntryPaths struct {
@@ -508,6 +510,7 @@ type bankEntryPaths struct {
 	SK          typed.StringKey[BankEntry]
 	Kind        typed.StringKey[BankEntry]
 	AmountCents typed.Number[BankEntry, int64]
+	Refused     typed.Scalar[BankEntry, bool]
 }
 
 var bankTable = typed.Table{
@@ -658,10 +661,11 @@ func encodeBankEntry(w *typed.Writer, v BankEntry) {
 	typed.Encode(w, "sk", typed.StringCodec, v.SK)
 	typed.Encode(w, "kind", typed.StringCodec, "entry")
 	typed.Encode(w, "amountCents", typed.Int64Codec, v.AmountCents)
+	typed.Encode(w, "refused", typed.BoolCodec, v.Refused)
 }
 
 func decodeBankEntry(r *typed.Reader) (v BankEntry) {
-	var has [3]bool
+	var has [4]bool
 	for r.Next() {
 		switch r.Name() {
 		case "accountId":
@@ -672,10 +676,12 @@ func decodeBankEntry(r *typed.Reader) (v BankEntry) {
 		// The type says it.
 		case "amountCents":
 			v.AmountCents, has[2] = typed.Decode(r, typed.Int64Codec), true
+		case "refused":
+			v.Refused, has[3] = typed.Decode(r, typed.BoolCodec), true
 		default:
 			r.Keep()
 		}
 	}
-	v.Extra = r.Extra(has[:], "accountId", "sk", "amountCents")
+	v.Extra = r.Extra(has[:], "accountId", "sk", "amountCents", "refused")
 	return v
 }
