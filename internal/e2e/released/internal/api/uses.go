@@ -1,6 +1,7 @@
 package api
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -30,7 +31,7 @@ func BrokenUses(before, now Set) (complaints []string) {
 		}
 		lines := strings.Split(text, "\n")
 		config := types.Config{Importer: now, Error: func(err error) {
-			fault := err.(types.Error)
+			fault, _ := errors.AsType[types.Error](err)
 			complaint := strings.TrimSpace(lines[positions.Position(fault.Pos).Line-1]) + "\n\t" + fault.Msg
 			complaints = append(complaints, folders.ReplaceAllString(complaint, ""))
 		}}
