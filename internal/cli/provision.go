@@ -1,15 +1,19 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
 	"github.com/celerity-dsgen/dsgen/internal/cli/render"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
+	"github.com/celerity-dsgen/dsgen/internal/storage/upkeep"
 )
 
 func provisionCommand(p process) *cobra.Command {
 	s := storeFlags{process: p}
+	var dryRun bool
 	cmd := &cobra.Command{
 		Use:     "provision [FILE] --store URL",
 		Short:   "Create the tables and indexes that a store lacks",
@@ -17,6 +21,9 @@ func provisionCommand(p process) *cobra.Command {
 		Example: "  celerity-dsgen provision --store postgres://localhost/shop",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return s.run(cmd, args, nil, func(open session) error {
+				if dryRun {
+					return printPlan(cmd, open)
+				}
 				for _, ds := range open.Datastores {
 					if err := open.table(ds).Provision(cmd.Context()); err != nil {
 						return err
@@ -28,7 +35,30 @@ func provisionCommand(p process) *cobra.Command {
 		},
 	}
 	s.register(cmd, nil)
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "change nothing, and print the plan")
 	return cmd
+}
+
+func printPlan(cmd *cobra.Command, open session) error {
+	planned := map[string]bool{} // The datastores share some functions.
+	for _, ds := range open.Datastores {
+		steps, err := open.table(ds).Plan(cmd.Context())
+		if err != nil {
+			return err
+		}
+		steps = slices.DeleteFunc(steps, func(step upkeep.Step) bool { return planned[step.SQL] })
+		if len(steps) == 0 {
+			cmd.Println(diag.Printable(ds.Resource.Value) + ": nothing to do")
+		}
+		for _, step := range steps {
+			cmd.Println(diag.Printable(ds.Resource.Value + ": " + step.Action))
+			if step.SQL != "" {
+				planned[step.SQL] = true
+				cmd.Println(render.SQL(step.SQL) + ";\n")
+			}
+		}
+	}
+	return nil
 }
 
 type difference struct {

@@ -7,8 +7,11 @@ import (
 	"testing"
 
 	"github.com/celerity-dsgen/dsgen/internal/testserver"
+	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver"
+	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver/fake"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/ddbserver"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/pgserver"
+	_ "github.com/celerity-dsgen/dsgen/runtime/cosmos"
 	_ "github.com/celerity-dsgen/dsgen/runtime/dynamodb"
 	_ "github.com/celerity-dsgen/dsgen/runtime/postgres"
 )
@@ -19,6 +22,13 @@ var (
 	onPostgres  = shared("postgres", pgserver.Start)
 	onMoto      = shared("dynamodb", ddbserver.StartMoto)
 )
+
+// onCosmos returns the URL of a fake account of the test's own.
+func onCosmos(t *testing.T) string {
+	server := cosmosserver.StartFake(fake.Options{})
+	t.Cleanup(server.Stop)
+	return server.URL
+}
 
 func shared[S interface{ Stop() }](name string, start func(context.Context) (S, error)) func(testing.TB) S {
 	once := sync.OnceValues(func() (S, error) {

@@ -2,13 +2,11 @@ package postgres
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
-	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
 // entry is what the catalog says of an object.
@@ -49,7 +47,7 @@ SELECT CASE contype WHEN 'p' THEN 'primary key' ELSE 'check' END, t.name,
 FROM tables t JOIN pg_constraint c ON conrelid = t.oid AND contype IN ('p', 'c')
 UNION ALL
 SELECT 'index', t.name, relname::text, pg_get_indexdef(indexrelid),
-  CASE WHEN NOT indisvalid THEN 'is not valid: REINDEX it' WHEN indisunique THEN 'must not be unique' ELSE '' END
+  CASE WHEN NOT indisvalid THEN '` + notValid + `' WHEN indisunique THEN 'must not be unique' ELSE '' END
 FROM tables t JOIN pg_index ON indrelid = t.oid JOIN pg_class c ON c.oid = indexrelid
 UNION ALL
 SELECT 'trigger', t.name, tgname::text, pg_get_triggerdef(g.oid),
@@ -73,14 +71,6 @@ func (c catalog) setting(name string) string {
 func (c catalog) has(kind, table string) bool {
 	_, found := c[pgddl.ID{Kind: kind, Table: table}]
 	return found
-}
-
-// missing returns the objects that have yet to be created.
-func (c catalog) missing(schema driver.Schema) []pgddl.Object {
-	return slices.DeleteFunc(pgddl.Objects(schema), func(o pgddl.Object) bool {
-		_, found := c[o.ID]
-		return found || o.Create == ""
-	})
 }
 
 func (t *table) catalog(ctx context.Context, c conn) (catalog, error) {

@@ -20,39 +20,37 @@ func (t *table) Provision(ctx context.Context) error {
 	if t.err != nil {
 		return t.err
 	}
-	return t.session.run(ctx, repeatable, func(c conn) error {
-		live, err := t.catalog(ctx, c)
-		if err == nil {
-			err = live.checkSearchPath()
-		}
-		if err != nil || len(live.missing(t.schema)) == 0 {
+	var w work
+	err := t.session.run(ctx, repeatable, func(c conn) (err error) {
+		if w, err = t.plan(ctx, c); err != nil || w.atOnce == nil {
 			return err
 		}
-		return pgx.BeginFunc(ctx, c, func(tx pgx.Tx) error { return t.create(ctx, tx) })
+		if err = t.create(ctx, c); err == nil {
+			w, err = t.plan(ctx, c)
+		}
+		return err
 	})
+	if err != nil || w.concurrent == nil {
+		return err
+	}
+	return t.buildIndexes(ctx)
 }
 
-func (t *table) create(ctx context.Context, tx pgx.Tx) error {
-	start := provisionLock
-	if !t.session.inTransaction() { // The second look must see what the last holder of the lock made.
-		start = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; " + start
-	}
-	if _, err := tx.Exec(ctx, start); err != nil {
-		return err
-	}
-	live, err := t.catalog(ctx, tx)
-	if err != nil {
-		return err
-	}
-	for _, o := range live.missing(t.schema) {
-		if o.Kind == "table" && live.has("stray", o.Table) {
-			o.Create += "; " + forgetPlans
+func (t *table) create(ctx context.Context, c conn) error {
+	return pgx.BeginFunc(ctx, c, func(tx pgx.Tx) error {
+		start := provisionLock
+		if !t.session.inTransaction() { // The second look must see what the last holder of the lock made.
+			start = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; " + start
 		}
-		if _, err := tx.Exec(ctx, o.Create); err != nil {
-			return fmt.Errorf("create %s: %w", o.Label, err)
+		if _, err := tx.Exec(ctx, start); err != nil {
+			return err
 		}
-	}
-	return nil
+		w, err := t.plan(ctx, tx)
+		if err != nil {
+			return err
+		}
+		return take(ctx, tx, w.atOnce...)
+	})
 }
 
 func (t *table) Verify(ctx context.Context) (differences []string, err error) {

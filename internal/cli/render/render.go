@@ -19,7 +19,7 @@ import (
 
 // Template executes one of the embedded templates.
 func Template[Data any](w io.Writer, name string, data Data) error {
-	t, err := template.New(name).Funcs(template.FuncMap{"text": markdownText, "node": mermaidText, "sql": sqlStatement}).ParseFS(templates.Files, name)
+	t, err := template.New(name).Funcs(template.FuncMap{"text": markdownText, "node": mermaidText, "sql": SQL}).ParseFS(templates.Files, name)
 	if err != nil {
 		return err
 	}

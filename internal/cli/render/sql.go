@@ -10,9 +10,9 @@ import (
 // sqlQuoted matches a function's body, which holds none of the user's text, a string, or a name.
 var sqlQuoted = regexp.MustCompile(`(?s)\$\$.*?\$\$|E?'(?:[^']|'')*'|"(?:[^"]|"")*"`)
 
-// sqlStatement respells the names and strings that hold what a terminal would obey or hide, with
+// SQL respells the names and strings that hold what a terminal would obey or hide, with
 // PostgreSQL's Unicode escapes. The statement means the same.
-func sqlStatement(statement string) string {
+func SQL(statement string) string {
 	hidden := func(r rune) bool { return !unicode.IsGraphic(r) }
 	return sqlQuoted.ReplaceAllStringFunc(statement, func(quoted string) string {
 		if quoted[0] == '$' || !strings.ContainsFunc(quoted, hidden) {

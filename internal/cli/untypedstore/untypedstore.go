@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
+	"github.com/celerity-dsgen/dsgen/internal/storage/upkeep"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/typed"
@@ -34,6 +35,7 @@ var itemCodec = typed.ObjectCodec(nil, func(r *typed.Reader) Item {
 type Table struct {
 	*typed.Client
 	schema     driver.Schema
+	store      driver.Table
 	repository typed.Repository[Item, key, any]
 }
 
@@ -41,7 +43,7 @@ type Table struct {
 func Open(d datastore.Driver, ds *schema.Datastore) *Table {
 	table := &typed.Table{Resource: ds.Resource.Value, Schema: checked.Table(ds)}
 	client := typed.NewClient(d, nil, table)
-	return &Table{client, table.Schema, typed.NewRepository(client, &typed.Mapping[Item, key, any]{
+	return &Table{client, table.Schema, d.Table(table.Schema), typed.NewRepository(client, &typed.Mapping[Item, key, any]{
 		Table: table, Item: itemCodec,
 		Key: func(k key) (partition, sort typed.KeyPart) {
 			if k.sort != nil {
@@ -50,6 +52,18 @@ func Open(d datastore.Driver, ds *schema.Datastore) *Table {
 			return typed.AnyCodec.Key(k.partition), sort
 		},
 	})}
+}
+
+// Plan returns what Provision would do. A store that cannot say mends all that Verify finds.
+func (t *Table) Plan(ctx context.Context) (steps []upkeep.Step, err error) {
+	if planner, ok := t.store.(upkeep.Planner); ok {
+		return planner.Plan(ctx)
+	}
+	differences, err := t.store.Verify(ctx)
+	for _, difference := range differences {
+		steps = append(steps, upkeep.Step{Action: "mend this: " + difference})
+	}
+	return steps, err
 }
 
 // UsageError is a request that does not fit the datastore.

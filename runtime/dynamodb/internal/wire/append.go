@@ -27,8 +27,8 @@ func StoredName(name string) string {
 	}
 }
 
-// fieldName undoes StoredName.
-func fieldName(stored string) string {
+// FieldName undoes StoredName.
+func FieldName(stored string) string {
 	switch {
 	case stored == emptyName:
 		return ""

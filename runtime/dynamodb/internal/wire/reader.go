@@ -75,7 +75,7 @@ func (r *Reader) Next() (name string, v driver.Value) {
 			return name, v
 		}
 		if depth > 1 || name != driver.RevisionField {
-			return fieldName(name), v
+			return FieldName(name), v
 		}
 		r.hide(v)
 	}
