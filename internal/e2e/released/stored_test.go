@@ -37,7 +37,7 @@ func TestFirestoreNeedsNoNewIndex(t *testing.T) {
 	eachRelease(t, func(t *testing.T, r release.Release) {
 		exported, err := r.FirestoreIndexes(t.Context(), todaysTool(t))
 		must(t, err)
-		var deployed, needed map[string][]any
+		var deployed, needed map[string][]map[string]any
 		must(t, json.Unmarshal(read(t, r.Path(release.Stored, release.IndexesFile)), &deployed))
 		must(t, json.Unmarshal([]byte(exported), &needed))
 		if len(needed["indexes"]) == 0 {
@@ -45,7 +45,10 @@ func TestFirestoreNeedsNoNewIndex(t *testing.T) {
 		}
 		for list, entries := range needed {
 			for _, entry := range entries {
-				if !slices.ContainsFunc(deployed[list], func(have any) bool { return reflect.DeepEqual(have, entry) }) {
+				if reflect.DeepEqual(entry["indexes"], []any{}) && entry["ttl"] == nil {
+					continue // It only exempts a field from indexing, which no query needs.
+				}
+				if !slices.ContainsFunc(deployed[list], func(have map[string]any) bool { return reflect.DeepEqual(have, entry) }) {
 					t.Errorf("the release's %s lack %v", list, entry)
 				}
 			}

@@ -43,6 +43,7 @@ func signCosmos(r *http.Request) {
 	mac := hmac.New(sha256.New, key)
 	mac.Write(fmt.Appendf(nil, "%s\n%s\n%s\n%s\n\n", strings.ToLower(r.Method), kind, strings.Join(link[:len(link)&^1], "/"), strings.ToLower(date)))
 	r.Header.Set("X-Ms-Date", date)
+	r.Header.Set("X-Ms-Cosmos-Sdk-Supportedcapabilities", "1") // The fake's account may merge partitions.
 	r.Header.Set("Authorization", url.QueryEscape("type=master&ver=1.0&sig="+base64.StdEncoding.EncodeToString(mac.Sum(nil))))
 }
 
