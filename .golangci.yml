@@ -8,6 +8,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - exhaustive
     - gocritic
     - misspell
     - nilerr
@@ -53,7 +54,6 @@ linters:
           allow:
             - github.com/celerity-dsgen/dsgen/runtime/
             - github.com/celerity-dsgen/dsgen/internal/storage/
-            - github.com/celerity-dsgen/dsgen/internal/faultproxy
           deny:
             - {pkg: github.com/celerity-dsgen/dsgen/, desc: the runtime imports nothing of the tool's}
         driver:
@@ -62,6 +62,8 @@ linters:
           allow:
             - github.com/celerity-dsgen/dsgen/runtime/driver$
             - github.com/celerity-dsgen/dsgen/runtime/driver/
+            - github.com/celerity-dsgen/dsgen/runtime/internal/known
+            - github.com/celerity-dsgen/dsgen/runtime/internal/limit
           deny:
             - {pkg: github.com/celerity-dsgen/dsgen/, desc: package driver is the lowest layer}
         engine:
@@ -153,6 +155,10 @@ linters:
             - github.com/celerity-dsgen/dsgen/internal/storage/
           deny:
             - {pkg: github.com/celerity-dsgen/dsgen/, desc: a driver imports no other driver}
+    # A switch over the kinds or the operators that drivers are sent must name each, so that a new one is never taken for another.
+    exhaustive:
+      default-signifies-exhaustive: false
+      ignore-enum-types: ^(reflect\.Kind|google\.golang\.org/grpc/codes\.Code)$
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -160,6 +166,10 @@ linters:
     # Generated code is held to the same rules as the rest.
     generated: disable
     rules:
+      - linters: [exhaustive]
+        path-except: ^(runtime|internal/storage)/
+      - linters: [exhaustive]
+        path: _test\.go$
       # The linter cannot see that a generic type's method implements a generic interface.
       - linters: [unused]
         path: ^runtime/(datastore|typed|internal/expr)/

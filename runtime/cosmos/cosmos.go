@@ -118,7 +118,7 @@ func checkName(kind, name string) error {
 // Table implements [driver.Driver]. A table is a container.
 func (d *Driver) Table(schema driver.Schema) driver.Table {
 	if err := checkName("container", schema.Name); err != nil {
-		return &table{err: err}
+		return &table{Driver: d, err: err}
 	}
 	return &table{Driver: d, schema: schema, container: d.client.Container("dbs/" + d.database + "/colls/" + schema.Name)}
 }
@@ -149,4 +149,13 @@ const concurrency = 16
 // stay in one partition, and point operations are the cheapest that it has.
 func (*table) Limits() driver.Limits {
 	return driver.Limits{BatchGet: 1, BatchWrite: 1, Concurrency: concurrency}
+}
+
+// Declare includes what the driver must read for. Its reads before a write see the latest item,
+// and it can answer a receipt without a write.
+func (t *table) Declare() driver.Declaration {
+	return driver.Declaration{
+		Identity:  t.Driver,
+		Abilities: driver.AddsDecimals | driver.ExpiresItems | driver.Negates | driver.FindsMembers | driver.Edits,
+	}
 }

@@ -6,13 +6,18 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/runtime/cosmos/internal/document"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/fallback"
 )
 
 func (t *table) Get(ctx context.Context, key driver.Key, read func(driver.Reader) error) error {
 	if t.err != nil {
 		return t.err
 	}
-	text, err := t.container.Read(ctx, document.Name(key.Partition), document.ID(key))
+	get := t.container.Read
+	if fallback.Marked(ctx) {
+		get = t.container.ReadLatest
+	}
+	text, err := get(ctx, document.Name(key.Partition), document.ID(key))
 	if err != nil {
 		return err
 	}

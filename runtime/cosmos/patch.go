@@ -9,6 +9,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/cosmos/internal/document"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/growth"
 )
 
 const (
@@ -88,9 +89,9 @@ func (t *table) blindPatch(w *driver.Write) []byte {
 	p.add("set", "/stamp", driver.StringValue(w.Stamp))
 	// A patch only adds to size, which is exact again after each write that read first. The first
 	// release counted 3 bytes for a list's -1.5, which takes 5, so an item may be 5/3 of its size.
-	if growth := int64(maxGrowth(w.Updates)); growth > 0 {
-		p.add("incr", "/size", driver.IntValue(growth))
-		p.require("c.size <= " + strconv.FormatInt((eval.MaxItemSize-growth)*3/5, 10))
+	if most := int64(growth.Max(w.Updates)); most > 0 {
+		p.add("incr", "/size", driver.IntValue(most))
+		p.require("c.size <= " + strconv.FormatInt((eval.MaxItemSize-most)*3/5, 10))
 	}
 	spare := maxPatchOperations - len(p.operations) - len(w.Updates)
 	for _, u := range w.Updates {
@@ -115,6 +116,8 @@ func (t *table) blindPatch(w *driver.Write) []byte {
 				p.add("set", path, driver.NullValue())
 			}
 			p.add("remove", path, driver.Value{})
+		case driver.SetIfAbsent, driver.Append, driver.AddMembers, driver.DeleteMembers:
+			fallthrough
 		default:
 			return nil
 		}
@@ -132,20 +135,6 @@ func (p *patch) addIncrement(path string, u driver.Update) bool {
 	p.require(either(not("IS_DEFINED("+f+")"), all(f+" >= -"+room, f+" <= "+room, f+" = FLOOR("+f+")")))
 	p.add("incr", path, u.Value)
 	return true
-}
-
-// maxGrowth returns the most that updates add to an item's size.
-func maxGrowth(updates []driver.Update) (growth int) {
-	for _, u := range updates {
-		v := u.Value
-		if u.Kind == driver.Increment {
-			v = driver.IntValue(-exactIntegers)
-		}
-		if u.Kind != driver.Remove {
-			growth += len(u.Path[len(u.Path)-1]) + 1 + v.Size()
-		}
-	}
-	return growth
 }
 
 // addExpiry keeps ttl in step with the time-to-live field, and reports whether it can.
@@ -173,12 +162,12 @@ func (t *table) exactPatch(w *driver.Write, before, after driver.Value) []byte {
 	var p patch
 	for _, u := range w.Updates {
 		path, ok := pointer(u.Path)
-		switch v := lookup(after, u.Path); {
+		switch v := after.At(u.Path); {
 		case !ok:
 			return nil
 		case v.Kind() != driver.Absent:
 			p.add("set", path, v)
-		case lookup(before, u.Path).Kind() != driver.Absent:
+		case before.At(u.Path).Kind() != driver.Absent:
 			p.add("remove", path, v)
 		}
 	}
@@ -198,11 +187,4 @@ func (t *table) ttl(item driver.Value) int64 {
 		return document.Never
 	}
 	return document.TTL(item.Field(t.schema.TimeToLive), time.Now())
-}
-
-func lookup(v driver.Value, path driver.Path) driver.Value {
-	for _, name := range path {
-		v = v.Field(name)
-	}
-	return v
 }

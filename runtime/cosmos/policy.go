@@ -78,6 +78,9 @@ func (p *properties) indexes(path string) bool {
 
 // serves reports whether the store finds a condition's matches in its indexes, without reading other documents.
 func (p *properties) serves(c driver.Condition) bool {
+	if c.Op == driver.Not {
+		return false // It holds for documents that no index of the field lists.
+	}
 	if c.Terms != nil {
 		return !slices.ContainsFunc(c.Terms, func(term driver.Condition) bool { return !p.serves(term) })
 	}
@@ -85,7 +88,7 @@ func (p *properties) serves(c driver.Condition) bool {
 	for _, name := range c.Path {
 		path += "/" + quote(name)
 	}
-	if c.Op == driver.HasElement {
+	if c.Op == driver.HasElement || c.Op == driver.HasMember {
 		path += "/[]"
 	}
 	return p.indexes(path)

@@ -1,6 +1,7 @@
 package cosmos
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,7 +59,7 @@ func translatable(c driver.Condition) bool {
 	for _, v := range []driver.Value{c.Value, c.High} {
 		ordered := c.Op >= driver.Lt && c.Op <= driver.Between
 		// A hundred long operands would pass the store's limit on a request.
-		if _, unsure := unsureOrder(v); unsure && ordered || document.Nearest(v) != v || len(v.Text()) > limit.KeySize {
+		if _, unsure := unsureOrder(v); unsure && ordered || document.Nearest(v) != v || len(v.Text()) > limit.KeySize || v.Kind() == driver.Opaque {
 			return false
 		}
 	}
@@ -83,6 +84,8 @@ func translate(c driver.Condition, spell speller) string {
 			return all(terms...)
 		}
 		return either(terms...)
+	case driver.Not:
+		return not(defined(c.Terms[0], spell))
 	case driver.Ne:
 		return either(not(kindTests[c.Value.Kind()]+f+")"), f+" != "+spell(c.Value))
 	case driver.Between:
@@ -95,7 +98,7 @@ func translate(c driver.Condition, spell speller) string {
 			return "CONTAINS(" + f + ", " + spell(c.Value) + ")"
 		}
 		return "STARTSWITH(" + f + ", " + spell(c.Value) + ")"
-	case driver.HasElement:
+	case driver.HasElement, driver.HasMember:
 		return "ARRAY_CONTAINS(" + f + ", " + spell(c.Value) + ")"
 	case driver.Exists:
 		return "IS_DEFINED(" + f + ")"
@@ -117,6 +120,15 @@ func translate(c driver.Condition, spell speller) string {
 		return "()" // Package known has refused it. So would the store, for this is no expression.
 	}
 }
+
+// defined returns the SQL of a comparison that is false, and never undefined, on a field of another type.
+func defined(c driver.Condition, spell speller) string {
+	test := cmp.Or(subjectTests[c.Op], kindTests[c.Value.Kind()])
+	return all(test+field(c.Path...)+")", translate(c, spell))
+}
+
+// subjectTests are for the operators whose field is not of their operand's kind.
+var subjectTests = map[driver.Operator]string{driver.IsNull: "IS_DEFINED(", driver.HasElement: "IS_ARRAY(", driver.HasMember: "IS_ARRAY("}
 
 func all(terms ...string) string    { return "(" + strings.Join(terms, " AND ") + ")" }
 func either(terms ...string) string { return "(" + strings.Join(terms, " OR ") + ")" }

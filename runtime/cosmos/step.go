@@ -18,7 +18,7 @@ func check(w *driver.Write) error {
 		return err
 	}
 	for _, u := range w.Updates {
-		if u.Kind == driver.Set {
+		if u.Kind != driver.Increment && u.Kind != driver.DeleteMembers {
 			if err := document.Check(u.Value); err != nil {
 				return err
 			}
@@ -105,16 +105,16 @@ func (t *table) evaluated(w *driver.Write, stored driver.Item) (rest.Operation, 
 }
 
 // apply is eval.Apply, with each sum one that the store holds: a float's is rounded to a
-// double, and an integer's is refused if a double would change it.
+// double, and an integer's or a decimal's is refused if a double would change it.
 func apply(w *driver.Write, stored driver.Item) (driver.Value, error) {
 	after, err := eval.Apply(w, stored)
 	for _, u := range w.Updates {
 		if err != nil {
 			break
 		}
-		switch sum := lookup(after, u.Path); {
+		switch sum := after.At(u.Path); {
 		case u.Kind != driver.Increment || document.Nearest(sum) == sum:
-		case u.Integer:
+		case u.Integer, u.Decimal:
 			err = fmt.Errorf("%w %s: Cosmos DB cannot hold the sum exactly", driver.ErrCannotUpdate, u.Path)
 		default:
 			round := driver.Update{Kind: driver.Set, Path: u.Path, Value: document.Nearest(sum)}

@@ -7,8 +7,8 @@
 // datastore's name to errors. Package drivertest checks a driver against the
 // contract, and package eval evaluates what a store cannot.
 //
-// These interfaces never gain a method. A new ability is an optional interface,
-// like [Expirer].
+// These interfaces never gain a method. A table declares each new ability by being
+// [Capable], and the runtime has a fallback for those that it lacks.
 package driver
 
 import "context"

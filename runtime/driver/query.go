@@ -38,10 +38,12 @@ type Condition struct {
 	Op   Operator
 	Path Path
 	// Value is the operand: a string or a number, or a boolean for Eq, Ne and HasElement.
+	// Eq and Ne also take binary data, which equals its own base64 text too.
 	Value Value
 	// High is the upper end of Between, which is never below Value.
 	High Value
 	// Terms are those of And and Or: two or more, none of them zero or of the same operator.
+	// Not has one, which tests a field by another operator than Eq, Ne, Exists and NotExists.
 	Terms []Condition
 }
 
@@ -65,6 +67,8 @@ const (
 	Exists     // holds for null too
 	NotExists
 	IsNull
+	Not       // holds exactly when its term does not, so on an absent field too
+	HasMember // a set, or an array
 )
 
 // Path leads from an item through objects, never arrays, to a field. Each name is any text.

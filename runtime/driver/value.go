@@ -53,21 +53,6 @@ func EmptyArray() Value { return Value{kind: Array} }
 // EmptyObject returns an object without members.
 func EmptyObject() Value { return Value{kind: Object} }
 
-// OpaqueValue returns a value that only the named store has. The data is that driver's
-// own, and the same for equal values; size is what it counts towards an item's limit.
-func OpaqueValue(store, data string, size int) Value {
-	return Value{Opaque, store + " " + strconv.Itoa(size) + " " + data}
-}
-
-// Opaque returns what was given to [OpaqueValue]. A driver keeps another store's
-// values without loss, or refuses them with ErrNotSupported.
-func (v Value) Opaque() (store, data string, size int) {
-	store, rest, _ := strings.Cut(v.data, " ")
-	digits, data, _ := strings.Cut(rest, " ")
-	size, _ = strconv.Atoi(digits) // OpaqueValue wrote them.
-	return store, data, size
-}
-
 // Kind returns the value's type.
 func (v Value) Kind() Kind { return v.kind }
 
@@ -111,6 +96,14 @@ func (v Value) Field(name string) Value {
 	return Value{}
 }
 
+// At returns the field that a path leads to, or the zero Value if there is none.
+func (v Value) At(path Path) Value {
+	for _, name := range path {
+		v = v.Field(name)
+	}
+	return v
+}
+
 // Size returns the bytes that the value takes by DynamoDB's measure, to which every store is held.
 func (v Value) Size() int {
 	switch v.kind {
@@ -128,6 +121,8 @@ func (v Value) Size() int {
 	case Opaque:
 		_, _, size := v.Opaque()
 		return size
+	case Absent, Null, Bool:
+		fallthrough
 	default:
 		return 1
 	}

@@ -7,7 +7,8 @@ type Write struct {
 	// Item is the object that a put stores, key fields included. Each index field in it
 	// has the declared kind.
 	Item Value
-	// Updates are an update's 1 to 10 operations. No path is a key, or leads through another.
+	// Updates are an update's 1 to 10 operations, or none on a table that [Edits]. No path is a
+	// key, or leads through another.
 	Updates []Update
 	// Guard always has Exists set for an update, which therefore creates nothing.
 	Guard Guard
@@ -42,11 +43,13 @@ func (g Guard) IsZero() bool {
 	return !g.Exists && !g.NotExists && g.If.Op == 0
 }
 
-// Update changes one field. Set and Increment need the field's parent to be an object.
+// Update changes one field. All but Remove need the field's parent to be an object.
 type Update struct {
 	Kind UpdateKind
 	Path Path
-	// Value is what Set stores, or the number that Increment adds.
+	// Value is what Set and SetIfAbsent store, the number that Increment adds, or the array that
+	// Append adds. For AddMembers and DeleteMembers it is a set, or on a table that holds none
+	// that set's members as an array. Neither an array to append nor a set is empty.
 	Value Value
 	// Integer says that an Increment's sum must be within int64, and held exactly.
 	// Otherwise its magnitude must not pass 2^53.
@@ -54,6 +57,9 @@ type Update struct {
 	// Unsure says that the application's schema lets the parent be absent or null, or the
 	// number be null. Only a store that must read first to notice these has a use for it.
 	Unsure bool
+	// Decimal says that an Increment's sum must be held exactly. It is bound only by the limits
+	// on any number: 38 digits, and a magnitude from 1e-130 to 9.99e125.
+	Decimal bool
 }
 
 // UpdateKind says what an [Update] does.
@@ -64,6 +70,14 @@ const (
 	Set       UpdateKind = iota + 1
 	Remove               // succeeds if the field is absent, whatever its parent is
 	Increment            // counts from 0 if the field is absent, and fails on any other kind than Number
+	// SetIfAbsent leaves a stored value alone, null too.
+	SetIfAbsent
+	// Append takes an absent field for an empty array, and fails on any other kind than Array.
+	Append
+	// AddMembers and DeleteMembers take an absent field for an empty set, and fail unless it is a set
+	// or an array of the members' kind. They leave a set in the form of their Value, or remove an empty one.
+	AddMembers
+	DeleteMembers
 )
 
 // Receipt identifies an atomic write that must be applied at most once.

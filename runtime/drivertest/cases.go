@@ -16,7 +16,7 @@ func allCases() []testCase {
 	return slices.Concat(
 		keyCases, valueCases, readCases, indexCases, pageCases, cursorCases, conditionCases,
 		writeCases, updateCases, batchCases, atomicCases, modifyCases, onceCases, errorCases,
-		limitCases, tableCases, entityCases, tagCases,
+		limitCases, tableCases, entityCases, tagCases, abilityCases,
 		retryCases, concurrencyCases, differentialCases, cancelCases, faultCases, bankCases,
 	)
 }

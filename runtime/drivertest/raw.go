@@ -174,6 +174,8 @@ func fromValue(v driver.Value) any {
 	case driver.Opaque:
 		store, data, _ := v.Opaque()
 		return [2]string{store, data}
+	case driver.Absent, driver.Null:
+		fallthrough
 	default:
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
 // addendRange returns the least and the greatest stored number that an increment may be added to.
@@ -39,16 +40,13 @@ func negate(n driver.Value) driver.Value {
 	return n
 }
 
-// maxDigits is the precision of DynamoDB's numbers, in expressions too.
-const maxDigits = 38
-
-// roundUp returns the least number of maxDigits that is not below n. No stored number lies between the two.
+// roundUp returns the least number of DynamoDB's precision that is not below n. No stored number lies between the two.
 func roundUp(n driver.Value) driver.Value {
-	if len(n.Text()) <= maxDigits {
+	if len(n.Text()) <= limit.Digits {
 		return n
 	}
 	whole, fraction, _ := strings.Cut(n.Text(), ".")
-	excess := len(strings.TrimLeft(whole+fraction, "-0")) - maxDigits
+	excess := len(strings.TrimLeft(whole+fraction, "-0")) - limit.Digits
 	if excess <= 0 {
 		return n
 	}

@@ -143,7 +143,9 @@ func (tx *transaction) cancelled(ctx context.Context, reasons []types.Cancellati
 				result = tx.reconsider(ctx, p, items[i])
 			}
 			if tx.token != "" && p.evaluatedOn != nil { // A resend could not repeat that request.
-				result = driver.ErrConditionFailed
+				if result = driver.ErrConditionFailed; p.convertsList() {
+					return &driver.OpError{Index: i, Err: errRewritten}
+				}
 			}
 		default:
 			if result = tx.explain(cause, message); p.Kind == driver.UpdateItem {

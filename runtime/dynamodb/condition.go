@@ -56,7 +56,7 @@ func (e *expressions) template(op driver.Operator) string {
 		return "# BETWEEN : AND :"
 	case driver.StartsWith:
 		return "begins_with(#,:)"
-	case driver.And, driver.Or, driver.Contains, driver.HasElement, driver.Exists, driver.NotExists, driver.IsNull:
+	case driver.And, driver.Or, driver.Not, driver.Contains, driver.HasElement, driver.HasMember, driver.Exists, driver.NotExists, driver.IsNull:
 		fallthrough
 	default:
 		e.err = unknown("comparison", op)
@@ -80,6 +80,11 @@ func (e *expressions) condition(c driver.Condition) {
 		e.terms(c.Terms, " AND ")
 	case driver.Or:
 		e.either(c.Terms)
+	case driver.Not:
+		e.write("NOT (", nil)
+		e.terms(c.Terms, " AND ")
+		e.write(")", nil)
+		e.operators++
 	case driver.Exists:
 		e.write("attribute_exists(#)", c.Path)
 	case driver.NotExists:
@@ -90,6 +95,9 @@ func (e *expressions) condition(c driver.Condition) {
 		e.write("attribute_type(#,:) AND contains(#,:)", c.Path, e.typeOf(c.Value.Kind()), c.Value)
 	case driver.HasElement:
 		e.write("attribute_type(#,:) AND contains(#,:)", c.Path, e.typeOf(driver.Array), c.Value)
+	case driver.HasMember:
+		set := driver.StringValue(e.typeOf(c.Value.Kind()).Text() + "S")
+		e.write("(attribute_type(#,:) OR attribute_type(#,:)) AND contains(#,:)", c.Path, set, e.typeOf(driver.Array), c.Value)
 	case driver.Eq, driver.Ne, driver.Lt, driver.Le, driver.Gt, driver.Ge, driver.Between, driver.StartsWith:
 		e.comparison(c)
 	default:
@@ -131,12 +139,20 @@ func (e *expressions) terms(terms []driver.Condition, separator string) {
 // isMembership reports whether an Or compares one field with several values.
 func isMembership(terms []driver.Condition) bool {
 	return !slices.ContainsFunc(terms, func(term driver.Condition) bool {
-		return term.Op != driver.Eq || misledByTypes(term) || !slices.Equal(term.Path, terms[0].Path)
+		return term.Op != driver.Eq || term.Value.Kind() == driver.Opaque || misledByTypes(term) || !slices.Equal(term.Path, terms[0].Path)
 	})
 }
 
 // comparison appends an operator that has a template. Where moto would get that wrong, it checks the type too.
 func (e *expressions) comparison(c driver.Condition) {
+	if _, binary := c.Value.Binary(); binary && (c.Op == driver.Eq || c.Op == driver.Ne) {
+		template := "(# = : OR # = :)"
+		if c.Op == driver.Ne {
+			template = "# <> : AND # <> :"
+		}
+		e.write(template, c.Path, c.Value, c.Value.For(0)) // It may be stored as base64 text.
+		return
+	}
 	switch kind := e.typeOf(c.Value.Kind()); {
 	case e.alternator || !misledByTypes(c):
 		e.write(e.template(c.Op), c.Path, c.Value, c.High)

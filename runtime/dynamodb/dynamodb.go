@@ -71,3 +71,12 @@ type table struct {
 func (*table) Limits() driver.Limits {
 	return driver.Limits{BatchGet: 100, BatchWrite: 25, Concurrency: 8}
 }
+
+// Declare implements [driver.Capable].
+func (t *table) Declare() driver.Declaration {
+	abilities := driver.HoldsSets | driver.HoldsBinary | driver.ExpiresItems | driver.Negates | driver.FindsMembers | driver.Edits
+	if !t.alternator { // Nothing says that Alternator refuses a sum of too many digits.
+		abilities |= driver.AddsDecimals
+	}
+	return driver.Declaration{Identity: t.Driver, Abilities: abilities}
+}

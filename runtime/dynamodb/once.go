@@ -10,10 +10,15 @@ import (
 	"strconv"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/fallback"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
 // A write that was evaluated here names the revision that it replaces, so a resend could not be the same request.
 var errConditionTooLong = fmt.Errorf("%w: with an idempotency key, DynamoDB takes no condition over 4 KB, 300 operators or 2 MB of values", driver.ErrNotSupported)
+
+var errRewritten = fmt.Errorf("%w: with an idempotency key, DynamoDB takes no operation that must be made from the stored item, "+
+	"such as a change to a set that is stored as a list, or one that a wrapper of the driver has not declared", driver.ErrNotSupported)
 
 var errTokenHeld = fmt.Errorf("%w: DynamoDB holds the key for an earlier send, which it refused; nothing was written, so use a new key", driver.ErrKeyReused)
 
@@ -29,6 +34,9 @@ type siblingRemovals struct {
 // commitOnce has DynamoDB's client request token stand for the receipt. DynamoDB knows a resend
 // only by its being identical, so the stamps are derived too, and no write is ever evaluated here.
 func (tx *transaction) commitOnce(ctx context.Context, receipt *driver.Receipt) error {
+	if fallback.Marked(ctx) {
+		return errRewritten
+	}
 	tx.token = derive(tx.schema.Name, tx.plans[0].Key.Partition.Text(), receipt.Key)
 	var removals []siblingRemovals
 	for i := range tx.plans {
@@ -108,5 +116,5 @@ func derive(parts ...string) string {
 		text = fmt.Appendf(text, "%d:%s", len(part), part)
 	}
 	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:limit.StampLength/2])
 }

@@ -36,7 +36,7 @@ func operationOf(kind driver.WriteKind) (op operation, action string, err error)
 // Write implements [driver.Table].
 func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, err error) {
 	p := writePlan{Write: w, stamp: w.Stamp}
-	if t.alternator && slices.ContainsFunc(w.Updates, isSet) {
+	if t.alternator && slices.ContainsFunc(w.Updates, addsValue) {
 		if err := t.measure(ctx, &p); !errors.Is(err, errReplanned) {
 			return "", err
 		}
@@ -130,7 +130,7 @@ func (t *table) reconsider(ctx context.Context, p *writePlan, stored *snapshot) 
 			return err
 		}
 	}
-	if _, err := eval.Apply(p.Write, stored.Item); err != nil {
+	if p.result, err = eval.Apply(p.Write, stored.Item); err != nil {
 		return err
 	}
 	changed := p.adapt(stored.Fields)

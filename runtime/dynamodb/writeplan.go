@@ -6,6 +6,7 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
 // writePlan is a write and the way in which it is put to DynamoDB.
@@ -22,6 +23,8 @@ type writePlan struct {
 	// evaluatedOn, unless nil, is the item on which eval allowed the write. The condition is then
 	// only that the item is still the same.
 	evaluatedOn *snapshot
+	// result is what eval last made of the item.
+	result driver.Value
 	// measuredOn, unless nil, is the item that the write would not grow too large, on a store that
 	// does not check. The condition then also asks that the item is still the same.
 	measuredOn *snapshot
@@ -44,13 +47,24 @@ var revisionPath = driver.Path{driver.RevisionField}
 func (p *writePlan) isPlain() bool {
 	unrevisioned := p.Guard.Unchanged && p.Guard.Revision == ""
 	return p.evaluatedOn == nil && p.measuredOn == nil && !unrevisioned && !slices.ContainsFunc(p.Updates, func(u driver.Update) bool {
-		return u.Kind == driver.Increment || len(u.Path) > 1
+		return u.Kind == driver.Increment || u.Kind == driver.Append || changesMembers(u) || len(u.Path) > 1
 	})
 }
 
-func isSet(u driver.Update) bool { return u.Kind == driver.Set }
+// convertsList reports whether the write was evaluated on an item that has a list in a set's place.
+func (p *writePlan) convertsList() bool {
+	return p.evaluatedOn != nil && slices.ContainsFunc(p.Updates, func(u driver.Update) bool {
+		return changesMembers(u) && p.evaluatedOn.Fields.At(u.Path).Kind() == driver.Array
+	})
+}
 
-func mayGrow(u driver.Update) bool { return u.Kind != driver.Remove }
+func changesMembers(u driver.Update) bool {
+	return u.Kind == driver.AddMembers || u.Kind == driver.DeleteMembers
+}
+
+func mayGrow(u driver.Update) bool { return u.Kind != driver.Remove && u.Kind != driver.DeleteMembers }
+
+func addsValue(u driver.Update) bool { return mayGrow(u) && u.Kind != driver.Increment }
 
 func isNestedRemove(u driver.Update) bool { return u.Kind == driver.Remove && len(u.Path) > 1 }
 
@@ -61,11 +75,7 @@ func (p *writePlan) adapt(item driver.Value) bool {
 	before := p.omitted
 	p.omitted = 0
 	for i, u := range p.Updates {
-		v := item
-		for _, name := range parent(u) {
-			v = v.Field(name)
-		}
-		if isNestedRemove(u) && v.Kind() != driver.Object {
+		if isNestedRemove(u) && item.At(parent(u)).Kind() != driver.Object {
 			p.omitted |= 1 << i
 		}
 	}
@@ -112,30 +122,49 @@ func (t *table) appendPlan(x *exchange, p *writePlan) bool {
 }
 
 func (e *expressions) update(p *writePlan) {
+	updates := p.Updates
+	if p.convertsList() { // ADD and DELETE take no list.
+		updates = slices.Clone(updates)
+		for i, u := range updates {
+			if set := p.result.At(u.Path); changesMembers(u) && set.Kind() == driver.Absent {
+				updates[i].Kind = driver.Remove
+			} else if changesMembers(u) {
+				updates[i].Kind, updates[i].Value = driver.Set, set
+			}
+		}
+	}
 	e.write("SET # = :", revisionPath, driver.StringValue(p.stamp))
-	for _, u := range p.Updates {
+	for _, u := range updates {
 		switch u.Kind {
 		case driver.Set:
 			e.write(", # = :", u.Path, u.Value)
+		case driver.SetIfAbsent:
+			e.write(", # = if_not_exists(#,:)", u.Path, u.Value)
 		case driver.Increment:
 			e.write(", # = if_not_exists(#,:) + :", u.Path, driver.IntValue(0), u.Value)
-		case driver.Remove: // It has a clause of its own.
+		case driver.Append:
+			e.write(", # = list_append(if_not_exists(#,:),:)", u.Path, driver.EmptyArray(), u.Value)
+		case driver.Remove, driver.AddMembers, driver.DeleteMembers: // Each has a clause of its own.
 		default:
 			e.err = unknown("kind of update", u.Kind)
 		}
 	}
-	template := " REMOVE #"
-	for i, u := range p.Updates {
-		if u.Kind == driver.Remove && p.omitted&(1<<i) == 0 {
-			e.write(template, u.Path)
-			template = ", #"
+	clause := func(kind driver.UpdateKind, first, others string) {
+		for i, u := range updates {
+			if u.Kind == kind && p.omitted&(1<<i) == 0 {
+				e.write(first, u.Path, u.Value)
+				first = others
+			}
 		}
 	}
+	clause(driver.Remove, " REMOVE #", ", #")
+	clause(driver.AddMembers, " ADD # :", ", # :")
+	clause(driver.DeleteMembers, " DELETE # :", ", # :")
 }
 
 var (
-	leastRevision    = driver.StringValue(strings.Repeat("0", 32))
-	greatestRevision = driver.StringValue(strings.Repeat("f", 32))
+	leastRevision    = driver.StringValue(strings.Repeat("0", limit.StampLength))
+	greatestRevision = driver.StringValue(strings.Repeat("f", limit.StampLength))
 )
 
 func (e *expressions) guard(key driver.Path, g driver.Guard) {
@@ -152,7 +181,7 @@ func (e *expressions) guard(key driver.Path, g driver.Guard) {
 	default:
 		// This lets no revision pass, but stops some other strings too. Evaluating here gets past those.
 		e.and("NOT (attribute_type(#,:) AND size(#) = : AND # >= : AND # <= :)", revisionPath,
-			e.typeOf(driver.String), driver.IntValue(32), leastRevision, greatestRevision)
+			e.typeOf(driver.String), driver.IntValue(limit.StampLength), leastRevision, greatestRevision)
 		e.operators += 2
 	}
 	switch {
@@ -176,18 +205,35 @@ func (e *expressions) applicable(p *writePlan) {
 		} else if len(u.Path) > 1 {
 			e.and("attribute_type(#,:)", parent(u), e.typeOf(driver.Object))
 		}
-		if u.Kind != driver.Increment {
-			continue
+		switch u.Kind {
+		case driver.Increment:
+			e.addable(u, !e.alternator || p.measuredOn != nil)
+		case driver.Append:
+			e.and(absentOrOfType, u.Path, e.typeOf(driver.Array))
+		case driver.AddMembers, driver.DeleteMembers:
+			e.and(absentOrOfType, u.Path, driver.StringValue(wire.SetType(u.Value)))
+		case driver.Set, driver.SetIfAbsent, driver.Remove:
+		default:
+			e.err = unknown("kind of update", u.Kind)
 		}
-		least, greatest := addendRange(u)
-		template, zero := "attribute_type(#,:) AND # >= : AND # <= :", driver.IntValue(0)
-		// A sum in a number's place takes a few bytes more at most, but new fields add up without end.
-		mayCreate := !e.alternator || p.measuredOn != nil
-		if mayCreate && driver.Compare(least, zero) <= 0 && driver.Compare(zero, greatest) <= 0 {
-			template = "(attribute_not_exists(#) OR attribute_type(#,:) AND # >= : AND # <= :)"
-		}
-		e.and(template, u.Path, e.typeOf(driver.Number), least, greatest)
 	}
+}
+
+const absentOrOfType = "(attribute_not_exists(#) OR attribute_type(#,:))"
+
+// addable adds that an increment's sum is in range. A sum in a number's place takes a few bytes
+// more at most, but new fields add up without end, so a store that does not measure may not create one.
+func (e *expressions) addable(u driver.Update, mayCreate bool) {
+	if u.Decimal { // DynamoDB itself refuses a sum that it cannot hold exactly.
+		e.and(absentOrOfType, u.Path, e.typeOf(driver.Number))
+		return
+	}
+	least, greatest := addendRange(u)
+	template, zero := "attribute_type(#,:) AND # >= : AND # <= :", driver.IntValue(0)
+	if mayCreate && driver.Compare(least, zero) <= 0 && driver.Compare(zero, greatest) <= 0 {
+		template = "(attribute_not_exists(#) OR attribute_type(#,:) AND # >= : AND # <= :)"
+	}
+	e.and(template, u.Path, e.typeOf(driver.Number), least, greatest)
 }
 
 // unchangedSince adds that the item is as it was when read.

@@ -105,7 +105,7 @@ func (s *selection) alternatives(c driver.Condition) *filter {
 
 // element needs a composite index beside any other filter.
 func (s *selection) element(c driver.Condition) *filter {
-	if path := firestoreindex.FieldPath(c.Path...); c.Op == driver.HasElement && len(s.filters) == 0 && len(path) <= firestoreindex.MaxName {
+	if path := firestoreindex.FieldPath(c.Path...); (c.Op == driver.HasElement || c.Op == driver.HasMember) && len(s.filters) == 0 && len(path) <= firestoreindex.MaxName {
 		return compare(path, pb.StructuredQuery_FieldFilter_ARRAY_CONTAINS, operand(c.Value))
 	}
 	return nil

@@ -76,6 +76,13 @@ func (*table) Limits() driver.Limits {
 	return driver.Limits{BatchGet: 300, BatchWrite: 500, Concurrency: 4}
 }
 
+func (t *table) Declare() driver.Declaration {
+	return driver.Declaration{
+		Identity:  t.Driver,
+		Abilities: driver.HoldsBinary | driver.AddsDecimals | driver.ExpiresItems | driver.Negates | driver.FindsMembers | driver.Edits,
+	}
+}
+
 func (t *table) name(key driver.Key) string { return t.prefix + firestoreindex.DocumentID(key) }
 
 // route adds the headers by which Google's own client leads a request to its database.

@@ -19,14 +19,22 @@ func (t *table) needsRead(w *driver.Write) bool {
 	if g.If.Op != 0 || g.Exists && g.NotExists || g.Unchanged && document.UpdateTime(g.Revision) == nil {
 		return true
 	}
-	return slices.ContainsFunc(w.Updates, func(u driver.Update) bool {
-		if u.Unsure || u.Kind != driver.Increment {
-			return u.Unsure
-		}
+	return slices.ContainsFunc(w.Updates, func(u driver.Update) bool { return u.Unsure || !t.appliesBlind(u) })
+}
+
+func (t *table) appliesBlind(u driver.Update) bool {
+	switch u.Kind {
+	case driver.Set, driver.Remove:
+		return true
+	case driver.Increment:
 		// The expiry's timestamp must follow the sum, and so large a step is all but sure to leave the range.
 		step, _ := strconv.ParseFloat(u.Value.Text(), 64)
-		return u.Integer || t.isTimeToLive(u.Path) || step >= 1<<52 || step <= -1<<52 || document.Scalar(u.Value) == nil
-	})
+		return !u.Integer && !u.Decimal && !t.isTimeToLive(u.Path) && math.Abs(step) < 1<<52 && document.Scalar(u.Value) != nil
+	case driver.SetIfAbsent, driver.Append, driver.AddMembers, driver.DeleteMembers:
+		fallthrough // Firestore's own union neither sorts nor keeps repeats, and it overwrites what is no array.
+	default:
+		return false
+	}
 }
 
 // blind returns a write that needs no read.
@@ -47,12 +55,15 @@ func (t *table) blind(w *driver.Write) (*pb.Write, error) {
 func (t *table) evaluated(w *driver.Write, stored driver.Item, result driver.Value) (*pb.Write, error) {
 	var updates []driver.Update
 	for _, u := range w.Updates {
-		if u.Kind == driver.Increment {
+		v := result.At(u.Path)
+		if u.Kind == driver.Increment && !u.Decimal {
 			// Fractions follow the store's arithmetic, so that a sum stays a number to Firestore.
-			u.Kind, u.Value = driver.Set, document.Round(lookup(result, u.Path))
+			v = document.Round(v)
 		}
-		if u.Kind == driver.Set || lookup(stored.Fields, u.Path).Kind() != driver.Absent {
-			updates = append(updates, u)
+		if v.Kind() != driver.Absent {
+			updates = append(updates, driver.Update{Kind: driver.Set, Path: u.Path, Value: v})
+		} else if stored.Fields.At(u.Path).Kind() != driver.Absent {
+			updates = append(updates, driver.Update{Kind: driver.Remove, Path: u.Path})
 		}
 	}
 	m, err := t.mutation(w, updates)
@@ -63,13 +74,6 @@ func (t *table) evaluated(w *driver.Write, stored driver.Item, result driver.Val
 		m.CurrentDocument = unchanged(stored.Revision)
 	}
 	return m, nil
-}
-
-func lookup(v driver.Value, path driver.Path) driver.Value {
-	for _, name := range path {
-		v = v.Field(name)
-	}
-	return v
 }
 
 func exists(wanted bool) *pb.Precondition {

@@ -9,7 +9,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
-// handle is a table as one schema sees it. It implements [driver.Table] and [driver.Expirer].
+// handle is a table as one schema sees it. It implements [driver.Table] and the optional interfaces.
 type handle struct {
 	store  *Driver
 	schema driver.Schema
@@ -31,6 +31,11 @@ func newHandle(d *Driver, schema driver.Schema) *handle {
 }
 
 func (h *handle) Limits() driver.Limits { return driver.Limits{} }
+
+// Declare leaves out sets and binary data, so that tests see them stored as most stores have them.
+func (h *handle) Declare() driver.Declaration {
+	return driver.Declaration{Identity: h.store, Abilities: driver.AddsDecimals | driver.Negates | driver.FindsMembers | driver.Edits}
+}
 
 func (h *handle) Provision(context.Context) error {
 	_, err := h.open()

@@ -1,11 +1,13 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/known"
 )
 
 // A page ends once it has examined this many items, which bounds its time under the lock, or
@@ -61,7 +63,7 @@ func (h *handle) BatchGet(_ context.Context, keys []driver.Key, read func(driver
 
 func (h *handle) Query(_ context.Context, q *driver.Query, read func(driver.Reader) error) (driver.Value, error) {
 	t, err := h.open()
-	if err != nil {
+	if err = cmp.Or(err, known.Query(q)); err != nil {
 		return driver.Value{}, err
 	}
 	limit, work, room := q.Limit, pageWork, pageBytes

@@ -5,6 +5,7 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/known"
 )
 
 // change runs one write request under the table's lock.
@@ -39,6 +40,11 @@ func (h *handle) Write(_ context.Context, w *driver.Write) (string, error) {
 }
 
 func (h *handle) BatchWrite(_ context.Context, writes []driver.Write) ([]int, error) {
+	for _, w := range writes {
+		if w.Kind != driver.PutItem && w.Kind != driver.DeleteItem {
+			return nil, known.Refuse("in a batch, the kind of write", w.Kind)
+		}
+	}
 	return nil, h.change(func(t *table) error {
 		for _, w := range writes {
 			h.set(t, w.Key, w.Item, w.Stamp)

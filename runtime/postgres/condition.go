@@ -49,6 +49,8 @@ func (s *statement) test(c driver.Condition, field path) string {
 		return s.join(c.Terms, " AND ")
 	case driver.Or:
 		return s.join(c.Terms, " OR ")
+	case driver.Not:
+		return s.join(c.Terms, " AND ") + " IS NOT TRUE"
 	case driver.Exists:
 		return field.value() + " IS NOT NULL"
 	case driver.NotExists:
@@ -59,7 +61,7 @@ func (s *statement) test(c driver.Condition, field path) string {
 		return field.value() + " = " + s.json(c.Value)
 	case driver.Ne:
 		return field.value() + " IS DISTINCT FROM " + s.json(c.Value)
-	case driver.HasElement:
+	case driver.HasElement, driver.HasMember:
 		return field.is("array") + " AND " + field.value() + " @> " + s.json(c.Value)
 	case driver.Lt:
 		return s.compare(field, " < ", c.Value)

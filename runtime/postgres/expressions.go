@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"encoding/binary"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
 // expressions are the SQL for an update's operations. From $1 on, their parameters are each
@@ -24,11 +26,23 @@ type expressions struct {
 
 // appendShape appends all of an operation that its SQL depends on.
 func appendShape(shape []byte, op driver.Update) []byte {
-	rest := uint64(len(op.Path)) << 1
-	if op.Integer {
-		rest++
+	rest := uint64(len(op.Path))
+	for _, flag := range [...]bool{op.Integer, op.Decimal, changesNumbers(op)} {
+		if rest <<= 1; flag {
+			rest++
+		}
 	}
 	return binary.AppendUvarint(append(shape, byte(op.Kind)), rest)
+}
+
+// changesNumbers reports whether an operation is on a set of numbers.
+func changesNumbers(op driver.Update) bool {
+	if op.Kind == driver.AddMembers || op.Kind == driver.DeleteMembers {
+		for _, member := range op.Value.All() {
+			return member.Kind() == driver.Number
+		}
+	}
+	return false
 }
 
 // known remembers expressions by their shape, since writing them would take a tenth of an
@@ -80,6 +94,12 @@ func translate(updates []driver.Update) expressions {
 			u.increment(field, op)
 		case driver.Set:
 			u.set(field, u.param("jsonb"))
+		case driver.SetIfAbsent:
+			u.set(field, "coalesce("+field.value()+", "+u.param("jsonb")+")")
+		case driver.Append:
+			u.set(field, "("+u.array(field)+" || "+u.param("jsonb")+")")
+		case driver.AddMembers, driver.DeleteMembers:
+			u.changeMembers(field, op)
 		default:
 			return expressions{err: unknown("the kind of update", uint8(op.Kind))}
 		}
@@ -124,9 +144,7 @@ func (u *translation) set(field path, value string) {
 func (u *translation) increment(field path, op driver.Update) {
 	old := "coalesce(" + field.value() + ", '0')"
 	sum := old + "::numeric + " + u.param("numeric")
-	low, high := eval.SumRange(op)
-	u.checks = append(u.checks, "CASE WHEN jsonb_typeof("+old+") = 'number' THEN "+
-		sum+" <@ '["+strconv.FormatInt(low, 10)+","+strconv.FormatInt(high, 10)+"]'::numrange END")
+	u.checks = append(u.checks, "CASE WHEN jsonb_typeof("+old+") = 'number' THEN "+inRange(sum, op)+" END")
 	if !op.Integer { // Otherwise 0.5 and 0.5 would be stored as 1.0.
 		sum = "trim_scale(" + sum + ")"
 	}
@@ -134,6 +152,39 @@ func (u *translation) increment(field path, op driver.Update) {
 		sum = "to_jsonb(" + sum + ")"
 	}
 	u.set(field, sum)
+}
+
+// inRange tests that an increment may reach a sum.
+func inRange(sum string, op driver.Update) string {
+	if op.Decimal {
+		return fmt.Sprintf("(%[1]s = 0 OR abs(%[1]s) <@ '[1e-%[2]d,1e%[3]d)'::numrange AND length(btrim(translate((%[1]s)::text, '-.', ''), '0')) <= %[4]d)",
+			sum, limit.LeadingZeros+1, limit.WholeDigits, limit.Digits)
+	}
+	low, high := eval.SumRange(op)
+	return sum + " <@ '[" + strconv.FormatInt(low, 10) + "," + strconv.FormatInt(high, 10) + "]'::numrange"
+}
+
+// array returns a field that must be an array, or absent and then counts as empty.
+func (u *translation) array(field path) string {
+	old := "coalesce(" + field.value() + ", '[]')"
+	u.checks = append(u.checks, "jsonb_typeof("+old+") = 'array'")
+	return old
+}
+
+// changeMembers leaves a sorted array without repeats. No members aggregate to NULL, which removes the field.
+func (u *translation) changeMembers(field path, op driver.Update) {
+	old, given := u.array(field), u.param("jsonb")
+	kind, order := "string", `(m #>> '{}') COLLATE "C"`
+	if changesNumbers(op) {
+		kind, order = "number", "m"
+	}
+	u.checks = append(u.checks, field.parent().is("object"), "NOT jsonb_path_exists("+old+`, 'strict $[*] ? (@.type() != "`+kind+`")', '{}', true)`)
+	members := "jsonb_array_elements(" + old + " || " + given + ") m"
+	if op.Kind == driver.DeleteMembers {
+		members = "jsonb_array_elements(" + old + ") m WHERE NOT " + given + " @> m"
+	}
+	set := "(SELECT jsonb_agg(m ORDER BY " + order + ") FROM (SELECT DISTINCT m FROM " + members + ") members)"
+	u.item = "jsonb_set_lax(" + u.item + ", " + field.array() + ", " + set + ", true, 'delete_key')"
 }
 
 func (p path) array() string { return "ARRAY[" + strings.Join(p, ", ") + "]" }

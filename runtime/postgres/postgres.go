@@ -106,7 +106,7 @@ func (s store) Close() error {
 	return nil
 }
 
-// table implements [driver.Table] and [driver.Expirer].
+// table implements [driver.Table] and the optional interfaces.
 type table struct {
 	session session
 	schema  driver.Schema
@@ -116,3 +116,7 @@ type table struct {
 
 // Limits asks for whole batches, since one round trip takes any number of keys.
 func (*table) Limits() driver.Limits { return driver.Limits{} }
+
+func (t *table) Declare() driver.Declaration {
+	return driver.Declaration{Identity: t.session, Abilities: driver.AddsDecimals | driver.Negates | driver.FindsMembers | driver.Edits}
+}

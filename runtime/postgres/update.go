@@ -9,6 +9,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/growth"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
 )
 
@@ -26,7 +27,6 @@ const (
 // The statement must have no parameters yet.
 func (t *table) updateSQL(s *statement, w *driver.Write) string {
 	shape := make([]byte, 0, 32)
-	growth := 0 // the most that the item can gain by DynamoDB's measure
 	for _, op := range w.Updates {
 		shape = appendShape(shape, op)
 		for _, name := range op.Path {
@@ -34,23 +34,19 @@ func (t *table) updateSQL(s *statement, w *driver.Write) string {
 		}
 		switch op.Kind {
 		case driver.Remove:
-			continue
-		case driver.Set:
+		case driver.Set, driver.SetIfAbsent, driver.Append, driver.AddMembers, driver.DeleteMembers:
 			s.bind(s.jsonText(op.Value))
 		case driver.Increment:
 			s.bind(op.Value.Text())
-			// A sum in range has at most 19 digits before the point, and gains no more after it than the operand has.
-			growth += 19 + len(op.Value.Text())
 		default:
 			s.fail(unknown("the kind of update", uint8(op.Kind)))
 			return ""
 		}
-		growth += len(op.Path[len(op.Path)-1]) + 1 + op.Value.Size()
 	}
 	e := expressionsOf(shape, w.Updates)
 	s.fail(e.err)
 	if e.feasible != "" {
-		s.bind(strconv.Itoa(pgddl.MaxFieldsSize - growth))
+		s.bind(strconv.Itoa(pgddl.MaxFieldsSize - growth.Max(w.Updates)))
 	}
 
 	stamp, key, guard := s.text(w.Stamp), t.hasKey(s.key(w.Key)), s.guard(w.Guard)

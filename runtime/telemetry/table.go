@@ -71,14 +71,25 @@ func (t *table) Verify(ctx context.Context) (differences []string, err error) {
 	return differences, err
 }
 
-func (t *table) RemoveExpired(ctx context.Context, limit int) (removed int, err error) {
-	if expirer, ok := t.next.(driver.Expirer); ok {
-		err = t.record(ctx, "RemoveExpired", 0, func(ctx context.Context) error {
-			removed, err = expirer.RemoveExpired(ctx, limit)
-			return err
-		})
+func (t *table) Limits() driver.Limits { return t.next.Limits() }
+
+func (t *table) Declare() driver.Declaration {
+	if capable, ok := t.next.(driver.Capable); ok {
+		return capable.Declare()
 	}
-	return removed, err
+	return driver.Declaration{}
 }
 
-func (t *table) Limits() driver.Limits { return t.next.Limits() }
+// expiringTable records a [driver.Expirer]. Any other table must not look like one, or it would miss the fallback.
+type expiringTable struct {
+	*table
+	expirer driver.Expirer
+}
+
+func (t expiringTable) RemoveExpired(ctx context.Context, limit int) (removed int, err error) {
+	err = t.record(ctx, "RemoveExpired", 0, func(ctx context.Context) error {
+		removed, err = t.expirer.RemoveExpired(ctx, limit)
+		return err
+	})
+	return removed, err
+}

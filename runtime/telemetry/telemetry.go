@@ -73,7 +73,11 @@ type recorder struct {
 }
 
 func (r *recorder) Table(schema driver.Schema) driver.Table {
-	return &table{r.Driver.Table(schema), r, schema.Name}
+	t := &table{r.Driver.Table(schema), r, schema.Name}
+	if expirer, ok := t.next.(driver.Expirer); ok {
+		return expiringTable{t, expirer}
+	}
+	return t
 }
 
 // record runs one call on a table, of a batch of the given size.

@@ -12,7 +12,7 @@ type Bound struct {
 	Inclusive bool
 }
 
-// Bounds returns the interval that a query's range selects.
+// Bounds returns the interval that a query's range selects. For any other condition, both ends are open.
 func Bounds(r driver.Condition) (low, high Bound) {
 	switch r.Op {
 	case driver.Eq:
@@ -25,6 +25,9 @@ func Bounds(r driver.Condition) (low, high Bound) {
 		return Bound{r.Value, true}, Bound{r.High, true}
 	case driver.StartsWith:
 		return Bound{r.Value, true}, Bound{Value: pastPrefix(r.Value.Text())}
+	case driver.And, driver.Or, driver.Not, driver.Ne, driver.Contains, driver.HasElement, driver.HasMember,
+		driver.Exists, driver.NotExists, driver.IsNull:
+		fallthrough
 	default:
 		return Bound{}, Bound{}
 	}

@@ -9,8 +9,10 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
-// Matches reports whether an item satisfies a condition.
+// Matches reports whether an item satisfies a condition. No item satisfies an unknown operator.
 func Matches(c driver.Condition, item driver.Value) bool {
+	field := item.At(c.Path)
+	sameKind := field.Kind() == c.Value.Kind()
 	switch c.Op {
 	case 0:
 		return true
@@ -22,13 +24,8 @@ func Matches(c driver.Condition, item driver.Value) bool {
 			}
 		}
 		return !decisive
-	default:
-		return holds(c, lookup(item, c.Path))
-	}
-}
-
-func holds(c driver.Condition, field driver.Value) bool {
-	switch c.Op {
+	case driver.Not:
+		return !Matches(c.Terms[0], item)
 	case driver.Exists:
 		return field.Kind() != driver.Absent
 	case driver.NotExists:
@@ -36,47 +33,51 @@ func holds(c driver.Condition, field driver.Value) bool {
 	case driver.IsNull:
 		return field.Kind() == driver.Null
 	case driver.Eq:
-		return field == c.Value
+		return equals(field, c.Value)
 	case driver.Ne:
-		return field != c.Value
+		return !equals(field, c.Value)
 	case driver.HasElement:
-		return field.Kind() == driver.Array && hasElement(field, c.Value)
+		return hasElement(field, c.Value)
+	case driver.HasMember:
+		return hasElement(asArray(field), c.Value)
+	case driver.Lt:
+		return sameKind && driver.Compare(field, c.Value) < 0
+	case driver.Le:
+		return sameKind && driver.Compare(field, c.Value) <= 0
+	case driver.Gt:
+		return sameKind && driver.Compare(field, c.Value) > 0
+	case driver.Ge:
+		return sameKind && driver.Compare(field, c.Value) >= 0
+	case driver.Between:
+		return sameKind && driver.Compare(field, c.Value) >= 0 && driver.Compare(field, c.High) <= 0
+	case driver.StartsWith:
+		return sameKind && strings.HasPrefix(field.Text(), c.Value.Text())
+	case driver.Contains:
+		return sameKind && strings.Contains(field.Text(), c.Value.Text())
 	default:
-		return field.Kind() == c.Value.Kind() && compares(c, field)
+		return false
 	}
 }
 
-func compares(c driver.Condition, field driver.Value) bool {
-	switch order := driver.Compare(field, c.Value); c.Op {
-	case driver.Lt:
-		return order < 0
-	case driver.Le:
-		return order <= 0
-	case driver.Gt:
-		return order > 0
-	case driver.Ge:
-		return order >= 0
-	case driver.Between:
-		return order >= 0 && driver.Compare(field, c.High) <= 0
-	case driver.StartsWith:
-		return strings.HasPrefix(field.Text(), c.Value.Text())
-	default:
-		return strings.Contains(field.Text(), c.Value.Text())
+func equals(field, operand driver.Value) bool {
+	want, binary := operand.Binary()
+	if !binary {
+		return field == operand
 	}
+	if data, ok := field.Binary(); ok {
+		return data == want
+	}
+	return field.Kind() == driver.String && field == operand.For(0)
 }
 
 func hasElement(array, want driver.Value) bool {
+	if array.Kind() != driver.Array {
+		return false
+	}
 	for _, element := range array.All() {
 		if element == want {
 			return true
 		}
 	}
 	return false
-}
-
-func lookup(v driver.Value, path driver.Path) driver.Value {
-	for _, name := range path {
-		v = v.Field(name)
-	}
-	return v
 }

@@ -17,11 +17,25 @@ func (t *Table) AtomicWrite(ctx context.Context, partition Operand, ops []Op) er
 	if err != nil || len(writes) == 0 {
 		return err
 	}
-	err = t.call(ctx, func(s driver.Table) error { return s.AtomicWrite(ctx, writes, nil) })
+	err = t.sendAtomic(ctx, writes, nil)
 	if outcomeUnknown(err) {
 		return t.settleAtomic(afterLoss(ctx, err), writes, err)
 	}
 	return explainAtomic(ops, err)
+}
+
+// sendAtomic sends the writes until the store answers, or a reply is lost.
+func (t *Table) sendAtomic(ctx context.Context, writes []driver.Write, receipt *driver.Receipt) error {
+	s, direct := t.store(), true
+	for i := range writes {
+		s.convert(&writes[i])
+		direct = direct && s.takes(&writes[i])
+	}
+	send := func(ctx context.Context, writes []driver.Write) error { return s.AtomicWrite(ctx, writes, receipt) }
+	if direct {
+		return t.call(ctx, func(*store) error { return send(ctx, writes) })
+	}
+	return t.call(ctx, func(*store) error { return t.sendEvaluated(ctx, writes, send) })
 }
 
 // settleAtomic returns nil if the stored items show that an atomic write took effect, and otherwise lost.
@@ -55,7 +69,7 @@ func (t *Table) AtomicWriteOnce(ctx context.Context, key string, partition Opera
 	// one's refusal does not show that nothing was written.
 	var lost error
 	for b, within := new(backoff), ctx; ; within = afterLoss(within, lost) {
-		err := t.call(within, func(s driver.Table) error { return s.AtomicWrite(ctx, writes, receipt) })
+		err := t.sendAtomic(within, writes, receipt)
 		switch {
 		case err == nil, errors.Is(err, driver.ErrKeyReused):
 			return err

@@ -79,6 +79,9 @@ func (t *Table) BatchWrite(ctx context.Context, n, puts int, opAt func(place int
 	}
 	stampAll(writes)
 	store := t.store()
+	for i := range writes {
+		store.convert(&writes[i])
+	}
 	chunks := split(len(writes), store.Limits().BatchWrite, func(i int) int { return origins[i].size })
 	left, err = runChunks(chunks, store.Limits().Concurrency, func(chunk int) ([]int, error) {
 		left, err := drain(ctx, chunks[chunk], func(places []int) ([]int, error) {
@@ -132,5 +135,17 @@ func unprocessed(left int, cause error) error {
 	if left == 0 || cause == nil {
 		return cause
 	}
-	return fmt.Errorf("%w, %d left: %w", driver.ErrUnprocessed, left, cause)
+	return leftUndone{left, cause}
 }
+
+// leftUndone is the error of a batch that did not finish.
+type leftUndone struct {
+	left  int
+	cause error
+}
+
+func (e leftUndone) Error() string {
+	return fmt.Sprintf("%v, %d left: %v", driver.ErrUnprocessed, e.left, e.cause)
+}
+
+func (e leftUndone) Unwrap() []error { return []error{driver.ErrUnprocessed, e.cause} }

@@ -63,13 +63,10 @@ func Combine(op driver.Operator, n int, at func(int) Condition) Condition {
 		if comparisons += c.comparisons; comparisons > limit.Comparisons {
 			return Condition{made: true, err: Invalid("more than %d comparisons", limit.Comparisons)}
 		}
-		switch c.node.Op {
-		case 0:
+		if c.node.Op == 0 {
 			decided = decided || c.never == (op == driver.And)
-		case op:
-			terms = append(terms, c.node.Terms...)
-		default:
-			terms = append(terms, c.node)
+		} else {
+			terms = appendTerm(terms, op, c.node)
 		}
 	}
 	combined := Condition{made: true, comparisons: comparisons}
@@ -84,6 +81,49 @@ func Combine(op driver.Operator, n int, at func(int) Condition) Condition {
 		combined.node = driver.Condition{Op: op, Terms: terms}
 	}
 	return combined
+}
+
+// appendTerm adds to the terms of op, and keeps out a term of that same operator.
+func appendTerm(terms []driver.Condition, op driver.Operator, term driver.Condition) []driver.Condition {
+	if term.Op == op {
+		return append(terms, term.Terms...)
+	}
+	return append(terms, term)
+}
+
+// Not returns the condition that holds exactly when c does not.
+func Not(c Condition) Condition {
+	if err := c.check(); err != nil {
+		return Condition{made: true, err: err}
+	}
+	if c.node.Op == 0 {
+		c.never = !c.never
+	} else {
+		c.node = negated(c.node)
+	}
+	return c
+}
+
+var opposites = map[driver.Operator]driver.Operator{
+	driver.And: driver.Or, driver.Or: driver.And, driver.Eq: driver.Ne, driver.Ne: driver.Eq,
+	driver.Exists: driver.NotExists, driver.NotExists: driver.Exists,
+}
+
+// negated moves the negation down to the comparisons, and leaves a Not only above one that has no opposite.
+func negated(node driver.Condition) driver.Condition {
+	if node.Op == driver.Not {
+		return node.Terms[0]
+	}
+	opposite, ok := opposites[node.Op]
+	if !ok {
+		return driver.Condition{Op: driver.Not, Terms: []driver.Condition{node}}
+	}
+	terms := node.Terms
+	node.Op, node.Terms = opposite, nil
+	for _, term := range terms {
+		node.Terms = append(node.Terms, negated(term))
+	}
+	return node
 }
 
 // and returns the And of two conditions.

@@ -44,6 +44,8 @@ func (c canonical) value(v driver.Value) canonical {
 	case driver.Opaque:
 		store, data, _ := v.Opaque()
 		return c.text(store).text(data)
+	case driver.Absent, driver.Null, driver.Bool, driver.Number, driver.String:
+		fallthrough
 	default:
 		return c.text(v.Text())
 	}

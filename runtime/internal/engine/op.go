@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
@@ -15,9 +16,11 @@ type Update struct {
 	err    error
 }
 
-// NewUpdate returns u with the operand as its value.
+// NewUpdate returns u with the operand as its value. An empty set is the zero Value, so to set one removes the field.
 func NewUpdate(u driver.Update, operand Operand) Update {
-	u.Value = operand.Value
+	if u.Value = operand.Value; u.Kind == driver.Set && u.Value.Kind() == driver.Absent {
+		u.Kind = driver.Remove
+	}
 	err := cmp.Or(checkPath(u.Path), operand.Err)
 	if err == nil && u.Value.Size() > eval.MaxItemSize {
 		err = Invalid("field %s: %w", u.Path, limit.ErrItemSize)
@@ -113,7 +116,12 @@ func checkUpdates(updates []Update) ([]driver.Update, error) {
 		}
 		checked[i] = u.update
 	}
-	return checked, nil
+	return slices.DeleteFunc(checked, changesNothing), nil
+}
+
+// changesNothing reports whether an update was given no values to add or to delete.
+func changesNothing(u driver.Update) bool {
+	return u.Kind != driver.Remove && u.Value.Kind() == driver.Absent || u.Kind == driver.Append && u.Value == driver.EmptyArray()
 }
 
 // guard gives the op a call's preconditions, and the scope of a view. A nil Guard gives it neither.

@@ -36,12 +36,12 @@ func (p *pager) next(ctx context.Context) error {
 		p.read.sink.resize(0, max(min(p.request.Limit, usualPage), 1)) // Never nil, so an empty page's JSON is [].
 	}
 	var position driver.Value
-	err := p.query.table.call(ctx, func(s driver.Table) error {
+	err := p.query.table.call(ctx, func(s *store) error {
 		if p.query.filter.never {
 			return nil
 		}
 		return p.read.collect(p.only, func(read func(driver.Reader) error) (err error) {
-			position, err = s.Query(ctx, p.request, read)
+			position, err = s.query(ctx, p.request, read)
 			return err
 		})
 	})

@@ -51,8 +51,13 @@ func legalRange(r driver.Condition) (driver.Condition, Condition) {
 		r.Op = driver.Gt
 	case driver.Between:
 		return r, Condition{made: true, node: driver.Condition{Op: driver.Ne, Path: r.Path, Value: key}}
-	default:
+	case driver.Eq, driver.StartsWith:
 		return driver.Condition{}, never
+	case driver.And, driver.Or, driver.Not, driver.Ne, driver.Contains, driver.HasElement, driver.HasMember,
+		driver.Exists, driver.NotExists, driver.IsNull:
+		fallthrough
+	default:
+		return driver.Condition{}, Condition{made: true, err: Invalid("the operator %d is no range", r.Op)}
 	}
 	return r, always
 }

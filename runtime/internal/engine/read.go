@@ -29,7 +29,7 @@ func Get[R any](ctx context.Context, t *Table, key driver.Key, decode Decoder[R]
 }
 
 func (t *Table) get(ctx context.Context, key driver.Key, read func(driver.Reader) error) error {
-	return t.call(ctx, func(s driver.Table) error { return s.Get(ctx, key, read) })
+	return t.call(ctx, func(s *store) error { return s.Get(ctx, key, read) })
 }
 
 // List gathers the records of a read of several items.

@@ -110,14 +110,19 @@ func pause(ctx context.Context, first time.Duration, attempt int, cause error) e
 	}
 }
 
-// call makes a request until it succeeds, fails for good, or has used its attempts or its time.
-func (t *Table) call(ctx context.Context, request func(driver.Table) error) error {
+// ready returns the reason, if there is one, not to make a request.
+func (t *Table) ready(ctx context.Context) error {
 	if t.err != nil {
 		return t.err
 	}
+	return ctx.Err()
+}
+
+// call makes a request until it succeeds, fails for good, or has used its attempts or its time.
+func (t *Table) call(ctx context.Context, request func(*store) error) error {
 	var b backoff
 	for {
-		if err := ctx.Err(); err != nil {
+		if err := t.ready(ctx); err != nil {
 			return err
 		}
 		err := request(t.store())

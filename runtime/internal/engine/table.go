@@ -27,7 +27,7 @@ type Table struct {
 	Entity string
 	// err is a fault in the client's options, which every call reports.
 	err   error
-	store func() driver.Table
+	store func() *store
 }
 
 // Option is one setting of a client.
@@ -74,7 +74,7 @@ func Bind(d driver.Driver, options []Option, datastores []Datastore) []*Table {
 			t.err = Invalid("the table's name is known only at deploy time: pass datastore.WithTable(%q, name) to New", ds.Resource)
 		}
 		// A client may be made for each transaction, and use one table of many.
-		t.store = sync.OnceValue(func() driver.Table { return d.Table(t.Schema) })
+		t.store = sync.OnceValue(func() *store { return openStore(d, t.Schema) })
 		tables[i] = t
 	}
 	return tables
@@ -109,13 +109,13 @@ func (t *Table) scope() Condition {
 
 // Provision creates what the table lacks.
 func (t *Table) Provision(ctx context.Context) error {
-	return t.Wrap("Provision", t.call(ctx, func(s driver.Table) error { return s.Provision(ctx) }))
+	return t.Wrap("Provision", t.call(ctx, func(s *store) error { return s.Provision(ctx) }))
 }
 
 // Verify returns an error for each way in which the live table differs from the blueprint.
 func (t *Table) Verify(ctx context.Context) error {
 	var differences []string
-	errs := []error{t.Wrap("Verify", t.call(ctx, func(s driver.Table) (err error) {
+	errs := []error{t.Wrap("Verify", t.call(ctx, func(s *store) (err error) {
 		differences, err = s.Verify(ctx)
 		return err
 	}))}
@@ -123,19 +123,4 @@ func (t *Table) Verify(ctx context.Context) error {
 		errs = append(errs, t.Wrap("Verify", errors.New(difference)))
 	}
 	return errors.Join(errs...)
-}
-
-// RemoveExpired deletes expired items in bounded batches, where the store does not.
-func (t *Table) RemoveExpired(ctx context.Context) (total int, err error) {
-	const batch = 1000
-	for removed := batch; removed == batch && err == nil; total += removed {
-		removed = 0
-		err = t.call(ctx, func(s driver.Table) (err error) {
-			if expirer, ok := s.(driver.Expirer); ok && t.Schema.TimeToLive != "" {
-				removed, err = expirer.RemoveExpired(ctx, batch)
-			}
-			return err
-		})
-	}
-	return total, t.Wrap("RemoveExpired", err)
 }

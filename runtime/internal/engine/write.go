@@ -1,32 +1,46 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/readback"
 )
 
 // Write applies one op and returns the item's new revision. It never applies it twice.
 func (t *Table) Write(ctx context.Context, op Op) (Revision, error) {
-	if err := op.Err(); err != nil {
+	if err := cmp.Or(op.Err(), t.err); err != nil {
 		return Revision{}, err
 	}
-	op.write.Stamp = newStamp()
-	token, err := t.send(ctx, &op.write)
-	if outcomeUnknown(err) {
-		token, err = t.settle(ctx, &op.write, err)
+	w, s := &op.write, t.store()
+	w.Stamp = newStamp()
+	var written driver.Item
+	var err error
+	if s.convert(w); s.takes(w) {
+		written.Revision, err = t.writeOnce(ctx, w)
+	} else {
+		written, err = t.writeEvaluated(ctx, w)
 	}
 	if err != nil {
 		return Revision{}, op.explain(err)
 	}
-	return NewRevision(op.write.Key, token), nil
+	return NewRevision(w.Key, written.Revision), nil
+}
+
+// writeOnce sends a write that the store takes, and settles a lost reply.
+func (t *Table) writeOnce(ctx context.Context, w *driver.Write) (token string, err error) {
+	if token, err = t.send(ctx, w); outcomeUnknown(err) {
+		return t.settle(ctx, w, err)
+	}
+	return token, err
 }
 
 func (t *Table) send(ctx context.Context, w *driver.Write) (token string, err error) {
-	err = t.call(ctx, func(s driver.Table) (err error) {
+	err = t.call(ctx, func(s *store) (err error) {
 		token, err = s.Write(ctx, w)
 		return err
 	})
@@ -69,11 +83,16 @@ func landed(w *driver.Write, stored driver.Item) bool {
 
 // readBack returns the items that the writes' keys hold now, and as durably as an acknowledged write.
 func (t *Table) readBack(ctx context.Context, writes []driver.Write) (map[driver.Key]driver.Item, error) {
+	return t.itemsOf(readback.Mark(ctx), writes)
+}
+
+// itemsOf returns the items that the writes' keys hold now.
+func (t *Table) itemsOf(ctx context.Context, writes []driver.Write) (map[driver.Key]driver.Item, error) {
 	keys := make([]Key, len(writes))
 	for i, w := range writes {
 		keys[i] = Key{Operand{Value: w.Key.Partition}, Operand{Value: w.Key.Sort}}
 	}
-	found, _, err := BatchGet(readback.Mark(ctx), t, keys, func(r driver.Reader, _ Projection) (driver.Item, error) { return driver.ReadItem(r) })
+	found, _, err := BatchGet(ctx, t, keys, func(r driver.Reader, _ Projection) (driver.Item, error) { return driver.ReadItem(r) })
 	stored := make(map[driver.Key]driver.Item, len(found))
 	for _, item := range found {
 		key, _ := t.Schema.Of(item.Fields)
@@ -82,7 +101,7 @@ func (t *Table) readBack(ctx context.Context, writes []driver.Write) (map[driver
 	return stored, err
 }
 
-const stampBytes = 16
+const stampBytes = limit.StampLength / 2
 
 func newStamp() string {
 	var random [stampBytes]byte
@@ -100,7 +119,7 @@ func stampAll(writes []driver.Write) {
 }
 
 func stampOf(random []byte) string {
-	var digits [2 * stampBytes]byte
+	var digits [limit.StampLength]byte
 	hex.Encode(digits[:], random[:stampBytes])
 	return string(digits[:])
 }

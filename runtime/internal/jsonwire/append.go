@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/known"
 )
 
 // AppendValue appends v as plain JSON. A value that only one store has is ErrNotSupported.
@@ -22,8 +23,10 @@ func AppendValue(b []byte, v driver.Value) ([]byte, error) {
 	case driver.Opaque:
 		store, _, _ := v.Opaque()
 		return b, fmt.Errorf("%w: a value that only %s has", driver.ErrNotSupported, store)
-	default:
+	case driver.Null, driver.Absent:
 		return append(b, "null"...), nil
+	default:
+		return b, known.Refuse("a value of the kind", v.Kind())
 	}
 }
 

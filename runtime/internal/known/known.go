@@ -1,5 +1,5 @@
-// Package known refuses the kinds and operators that the drivers for document stores have not
-// been taught. They check each call here first, so none is taken for another further on.
+// Package known refuses the kinds and operators that package eval has not been taught. A driver
+// that leaves much to eval checks each call here first, so none is taken for another further on.
 package known
 
 import (
@@ -23,26 +23,38 @@ func Write(w *driver.Write) error {
 	}
 	for _, u := range w.Updates {
 		switch u.Kind {
-		case driver.Set, driver.Remove, driver.Increment:
+		case driver.Set, driver.Remove, driver.Increment, driver.SetIfAbsent, driver.Append, driver.AddMembers, driver.DeleteMembers:
 		default:
 			return Refuse("the kind of update", u.Kind)
 		}
 	}
-	return condition(w.Guard.If)
+	return condition(w.Guard.If, operand)
 }
 
 // Query checks a query's range and its filter.
-func Query(q *driver.Query) error { return cmp.Or(condition(q.Range), condition(q.Filter)) }
+func Query(q *driver.Query) error {
+	return cmp.Or(condition(q.Range, operand), condition(q.Filter, operand))
+}
 
-func condition(c driver.Condition) error {
+// Operators checks a condition's operators, whatever their operands.
+func Operators(c driver.Condition) error {
+	return condition(c, func(driver.Value) error { return nil })
+}
+
+func condition(c driver.Condition, checkOperand func(driver.Value) error) error {
 	switch c.Op {
 	case 0, driver.Exists, driver.NotExists, driver.IsNull:
 		return nil
-	case driver.Eq, driver.Ne, driver.Lt, driver.Le, driver.Gt, driver.Ge, driver.Between, driver.StartsWith, driver.Contains, driver.HasElement:
-		return operand(c.Value.Kind())
-	case driver.And, driver.Or:
+	case driver.Eq, driver.Ne:
+		if _, binary := c.Value.Binary(); binary {
+			return nil
+		}
+		return checkOperand(c.Value)
+	case driver.Lt, driver.Le, driver.Gt, driver.Ge, driver.Between, driver.StartsWith, driver.Contains, driver.HasElement, driver.HasMember:
+		return checkOperand(c.Value)
+	case driver.And, driver.Or, driver.Not:
 		for _, term := range c.Terms {
-			if err := condition(term); err != nil {
+			if err := condition(term, checkOperand); err != nil {
 				return err
 			}
 		}
@@ -52,13 +64,13 @@ func condition(c driver.Condition) error {
 	}
 }
 
-func operand(kind driver.Kind) error {
-	switch kind {
+func operand(v driver.Value) error {
+	switch v.Kind() {
 	case driver.String, driver.Number, driver.Bool:
 		return nil
 	case driver.Absent, driver.Null, driver.Array, driver.Object, driver.Opaque:
 		fallthrough
 	default:
-		return Refuse("an operand of the kind", kind)
+		return Refuse("an operand of the kind", v.Kind())
 	}
 }

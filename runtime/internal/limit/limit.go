@@ -21,14 +21,20 @@ const (
 	AtomicOps      = 100
 	AtomicSize     = 2 << 20
 	IdempotencyKey = 256 // characters
+	Digits         = 38  // significant ones, in a number
+	WholeDigits    = 126 // before a number's point
+	LeadingZeros   = 129 // after the point, in a number below 1
 )
+
+// StampLength is the hex digits of a write's stamp, which count towards its item's size.
+const StampLength = 32
 
 // The ways in which a value is over the limits. None quotes the value.
 var (
 	ErrUTF8      = errors.New("text is not valid UTF-8")
 	ErrNotFinite = errors.New("number is NaN or infinite")
 	ErrMagnitude = errors.New("number's magnitude is outside 1e-130 to 9.99e125")
-	ErrPrecision = errors.New("number has more than 38 significant digits")
+	ErrPrecision = fmt.Errorf("number has more than %d significant digits", Digits)
 	ErrDepth     = fmt.Errorf("objects and arrays nest more than %d deep", Depth)
 	ErrItemSize  = errors.New("item is over 400 KB")
 )
@@ -52,15 +58,14 @@ func Float(f float64) (driver.Value, error) {
 
 // Number checks a number against DynamoDB's range and precision.
 func Number(v driver.Value) error {
-	const digits, wholeDigits, leadingZeros = 38, 126, 129
-	if len(v.Text()) <= digits {
+	if len(v.Text()) <= Digits {
 		return nil
 	}
 	whole, fraction, _ := strings.Cut(strings.TrimPrefix(v.Text(), "-"), ".")
 	switch {
-	case len(whole) > wholeDigits, whole == "0" && len(fraction)-len(strings.TrimLeft(fraction, "0")) > leadingZeros:
+	case len(whole) > WholeDigits, whole == "0" && len(fraction)-len(strings.TrimLeft(fraction, "0")) > LeadingZeros:
 		return ErrMagnitude
-	case len(strings.Trim(whole+fraction, "0")) > digits:
+	case len(strings.Trim(whole+fraction, "0")) > Digits:
 		return ErrPrecision
 	}
 	return nil

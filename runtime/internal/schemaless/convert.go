@@ -51,6 +51,8 @@ func ToGo(v driver.Value) any {
 		return members
 	case driver.Opaque:
 		return Opaque{v}
+	case driver.Absent, driver.Null:
+		fallthrough
 	default:
 		return nil
 	}

@@ -137,6 +137,9 @@ func (b *Buffer) value(text []byte, v driver.Value) []byte {
 	case driver.Array:
 		return append(b.members(append(text, `{"L":[`...), v), "]}"...)
 	case driver.Opaque:
+		if v.IsPortable() {
+			return appendPortable(text, v)
+		}
 		store, data, _ := v.Opaque()
 		if store != opaqueStore {
 			b.Refuse(fmt.Errorf("%w: DynamoDB cannot hold a value that only %s has", driver.ErrNotSupported, store))

@@ -1,6 +1,9 @@
 package wire
 
-import "github.com/celerity-dsgen/dsgen/runtime/driver"
+import (
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
+)
 
 // Reader reads one reply. Between [Reader.StartItem] and the item's end it is a [driver.Reader].
 type Reader struct {
@@ -201,7 +204,7 @@ func isRevision(text string) bool {
 	for i := range len(text) {
 		strays |= notHex[text[i]]
 	}
-	return len(text) == 32 && strays == 0
+	return len(text) == limit.StampLength && strays == 0
 }
 
 var notHex = func() (table [256]uint8) {

@@ -96,6 +96,9 @@ func (p place) encode(v driver.Value) (*pb.Value, error) {
 		return p.encodeArray(v)
 	case driver.Opaque:
 		store, data, _ := v.Opaque()
+		if bytes, ok := v.Binary(); ok && v.IsPortable() {
+			return &pb.Value{ValueType: &pb.Value_BytesValue{BytesValue: []byte(bytes)}}, nil
+		}
 		native := new(pb.Value)
 		if store != Store || proto.Unmarshal([]byte(data), native) != nil {
 			return nil, Unsupported("a value that only " + store + " has")

@@ -196,6 +196,9 @@ func (r *Reader) opaque(message string) driver.Value {
 	if err == nil {
 		var data []byte
 		if data, err = (proto.MarshalOptions{Deterministic: true}).Marshal(&native); err == nil {
+			if bytes, ok := native.ValueType.(*pb.Value_BytesValue); ok {
+				return driver.NativeValue(Store, string(data), len(data), driver.BinaryValue(string(bytes.BytesValue)))
+			}
 			return driver.OpaqueValue(Store, string(data), len(data))
 		}
 	}

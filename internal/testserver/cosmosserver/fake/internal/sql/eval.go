@@ -233,6 +233,7 @@ var functions = map[string]struct {
 	"IS_BOOL":    {1, is[bool]},
 	"IS_NUMBER":  {1, is[float64]},
 	"IS_STRING":  {1, is[string]},
+	"IS_ARRAY":   {1, is[[]any]},
 	"IS_OBJECT":  {1, is[map[string]any]},
 	"FLOOR":      {1, unary(math.Floor)},
 	"STARTSWITH": {2, binary(strings.HasPrefix)},
