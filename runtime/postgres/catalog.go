@@ -18,6 +18,7 @@ type entry struct {
 // catalogSQL lists the objects that the search path leads to, by the kinds of package pgddl.
 // A table counts only in the first schema. Elsewhere it is a stray, whose definition is its schema.
 // Functions hold no data, so they may be in any. A trigger's type 19 is BEFORE UPDATE, for each row.
+// An index that is being dropped has no definition.
 const catalogSQL = `
 WITH home AS (
   SELECT name::text FROM unnest(current_schemas(false)) WITH ORDINALITY path(name, place)
@@ -46,7 +47,7 @@ SELECT CASE contype WHEN 'p' THEN 'primary key' ELSE 'check' END, t.name,
   CASE contype WHEN 'p' THEN '' ELSE conname::text END, pg_get_constraintdef(c.oid), ''
 FROM tables t JOIN pg_constraint c ON conrelid = t.oid AND contype IN ('p', 'c')
 UNION ALL
-SELECT 'index', t.name, relname::text, pg_get_indexdef(indexrelid),
+SELECT 'index', t.name, relname::text, coalesce(pg_get_indexdef(indexrelid), ''),
   CASE WHEN NOT indisvalid THEN '` + notValid + `' WHEN indisunique THEN 'must not be unique' ELSE '' END
 FROM tables t JOIN pg_index ON indrelid = t.oid JOIN pg_class c ON c.oid = indexrelid
 UNION ALL

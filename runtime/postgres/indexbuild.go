@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -104,14 +105,7 @@ func (t *table) buildIndexes(ctx context.Context) error {
 	}
 }
 
-// buildNext looks for a rival before it plans and after, lest it take a build under way for one that failed.
 func (t *table) buildNext(ctx context.Context, c conn) (done bool, err error) {
-	rivalBuilds := func() (bool, error) {
-		return ask(ctx, c, rivalBuildSQL, t.name, pgddl.Quote(pgddl.ReceiptsName(t.schema)))
-	}
-	if busy, err := rivalBuilds(); err != nil || busy {
-		return false, err
-	}
 	w, err := t.plan(ctx, c)
 	switch {
 	case err != nil || w.isDone():
@@ -119,7 +113,11 @@ func (t *table) buildNext(ctx context.Context, c conn) (done bool, err error) {
 	case w.atOnce != nil: // The table has been emptied meanwhile.
 		return false, t.create(ctx, c)
 	}
-	if busy, err := rivalBuilds(); err != nil || busy {
+	if busy, err := ask(ctx, c, rivalBuildSQL, t.name, pgddl.Quote(pgddl.ReceiptsName(t.schema))); err != nil || busy {
+		return false, err
+	}
+	// An index is invalid while it is built too, and that build may just have ended.
+	if again, err := t.plan(ctx, c); err != nil || !slices.Equal(again.concurrent, w.concurrent) {
 		return false, err
 	}
 	return false, take(ctx, c, w.concurrent[0])
