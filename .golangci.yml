@@ -54,6 +54,7 @@ linters:
           allow:
             - github.com/celerity-dsgen/dsgen/runtime/
             - github.com/celerity-dsgen/dsgen/internal/storage/
+            - github.com/celerity-dsgen/dsgen/internal/faultproxy
           deny:
             - {pkg: github.com/celerity-dsgen/dsgen/, desc: the runtime imports nothing of the tool's}
         driver:

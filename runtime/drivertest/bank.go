@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/celerity-dsgen/dsgen/internal/faultproxy"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
-	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/faultproxy"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
 )
 

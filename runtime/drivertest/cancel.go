@@ -7,7 +7,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/faultproxy"
+	"github.com/celerity-dsgen/dsgen/internal/faultproxy"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
 )
 

@@ -3,8 +3,8 @@ package drivertest
 import (
 	"context"
 
+	"github.com/celerity-dsgen/dsgen/internal/faultproxy"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/faultproxy"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
 )
 

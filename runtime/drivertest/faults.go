@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/celerity-dsgen/dsgen/internal/faultproxy"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
-	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/faultproxy"
 )
 
 var faultCases = []testCase{
