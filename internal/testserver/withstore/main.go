@@ -10,57 +10,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
 	"slices"
 	"strings"
 
-	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver"
-	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver/fake"
-	"github.com/celerity-dsgen/dsgen/internal/testserver/ddbserver"
-	"github.com/celerity-dsgen/dsgen/internal/testserver/fsserver"
-	"github.com/celerity-dsgen/dsgen/internal/testserver/pgserver"
+	"github.com/celerity-dsgen/dsgen/internal/testserver/anystore"
 )
-
-type starter func(context.Context) (url string, stop func(), err error)
-
-var stores = map[string]starter{
-	"postgres":         adapt(pgserver.Start, func(s *pgserver.Server) string { return s.URL }),
-	"pgbouncer":        startPooled,
-	"dynamodb":         adapt(ddbserver.StartMoto, func(s *ddbserver.Server) string { return s.URL }),
-	"alternator":       adapt(ddbserver.StartDynalite, func(s *ddbserver.Server) string { return s.URL }),
-	"firestore":        adapt(fsserver.Start, func(s *fsserver.Server) string { return s.URL }),
-	"cosmos-community": adapt(cosmosserver.StartCommunity, func(s *cosmosserver.Server) string { return s.URL }),
-	"cosmos": func(context.Context) (string, func(), error) {
-		s := cosmosserver.StartFake(fake.Options{})
-		return s.URL, s.Stop, nil
-	},
-}
-
-func adapt[S interface{ Stop() }](start func(context.Context) (S, error), url func(S) string) starter {
-	return func(ctx context.Context) (string, func(), error) {
-		s, err := start(ctx)
-		if err != nil {
-			return "", nil, err
-		}
-		return url(s), s.Stop, nil
-	}
-}
-
-func startPooled(ctx context.Context) (string, func(), error) {
-	server, err := pgserver.Start(ctx)
-	if err != nil {
-		return "", nil, err
-	}
-	pooler, err := server.StartPooler(ctx)
-	if err != nil {
-		server.Stop()
-		return "", nil, err
-	}
-	return pooler.URL + "&default_query_exec_mode=exec", func() { pooler.Stop(); server.Stop() }, nil
-}
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
@@ -72,14 +29,14 @@ func main() {
 func run(args []string) error {
 	ctx, cancel := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer cancel()
-	names := slices.Sorted(maps.Keys(stores))
+	names := anystore.Names()
 	if len(args) == 0 {
 		return tryEach(ctx, names)
 	}
-	if len(args) < 2 || stores[args[0]] == nil {
+	if len(args) < 2 || !slices.Contains(names, args[0]) {
 		return fmt.Errorf("usage: withstore [%s COMMAND...]", strings.Join(names, "|"))
 	}
-	url, stop, err := stores[args[0]](ctx)
+	url, stop, err := anystore.Start(ctx, args[0])
 	if err != nil {
 		return err
 	}
@@ -94,7 +51,7 @@ func run(args []string) error {
 
 func tryEach(ctx context.Context, names []string) (failure error) {
 	for _, name := range names {
-		_, stop, err := stores[name](ctx)
+		_, stop, err := anystore.Start(ctx, name)
 		if err == nil {
 			stop()
 			fmt.Println("ready:", name)
