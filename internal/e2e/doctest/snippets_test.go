@@ -96,7 +96,7 @@ func TestEveryGoSnippetCompiles(t *testing.T) {
 var (
 	link    = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
 	heading = regexp.MustCompile(`(?m)^#+ (.*)$`)
-	dropped = regexp.MustCompile(`[^a-z0-9 -]`)
+	dropped = regexp.MustCompile(`[^a-z0-9_ -]`)
 )
 
 func TestEveryLinkLeadsSomewhere(t *testing.T) {

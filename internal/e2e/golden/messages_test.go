@@ -13,7 +13,7 @@ import (
 )
 
 // reportingPackages are searched for calls that take a position and then a message.
-var reportingPackages = []string{"blueprint", "generator", "internal/bplang", "internal/declaration", "internal/tree"}
+var reportingPackages = []string{"blueprint", "generator", "blueprint/internal/bplang", "blueprint/internal/declaration", "blueprint/internal/tree"}
 
 var verb = regexp.MustCompile(`%[a-z]`)
 
