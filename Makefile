@@ -10,7 +10,7 @@ PEERS := go -C runtime/internal/peers
 GATE := go -C internal/e2e/released
 # The tests that need no server also run on the Go release after the one that go.mod asks for.
 NEXT_GO := go1.27.3
-SERVERLESS = $(shell go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}} {{.TestImports}} {{.XTestImports}}{{end}}' ./... | grep -v /testserver | cut -d' ' -f1)
+SERVERLESS = $(shell go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}} {{.TestImports}} {{.XTestImports}}{{end}}' ./... | grep -v -e /testserver -e /doctest | cut -d' ' -f1)
 
 export STORE
 # A cache that is shared would report another checkout's paths, which no exclusion matches.
@@ -32,6 +32,7 @@ test: servers
 
 test-next-go:
 	GOTOOLCHAIN=$(NEXT_GO) go test $(SERVERLESS)
+	GOTOOLCHAIN=$(NEXT_GO) go test -run Vet ./internal/cli
 
 # go.mod has the oldest versions that pass. This tests the newest, in a copy of the checkout.
 # PACKAGES narrows the run, as in PACKAGES=./runtime/dynamodb/...

@@ -55,12 +55,12 @@ require (
 	go.opentelemetry.io/otel/metric v1.44.0 // indirect
 	go.opentelemetry.io/otel/trace v1.44.0 // indirect
 	go.uber.org/goleak v1.3.0 // indirect
-	golang.org/x/crypto v0.56.0 // indirect
-	golang.org/x/net v0.58.0 // indirect
+	golang.org/x/crypto v0.57.0 // indirect
+	golang.org/x/net v0.59.0 // indirect
 	golang.org/x/oauth2 v0.36.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
-	golang.org/x/sys v0.47.0 // indirect
-	golang.org/x/text v0.41.0 // indirect
+	golang.org/x/sys v0.48.0 // indirect
+	golang.org/x/text v0.42.0 // indirect
 	golang.org/x/time v0.14.0 // indirect
 	google.golang.org/api v0.264.0 // indirect
 	google.golang.org/genproto v0.0.0-20260128011058-8636f8732409 // indirect
@@ -76,6 +76,6 @@ replace github.com/celerity-dsgen/dsgen => ../../..
 // apidiff would raise these, and with them what gRPC uses. At the main module's
 // versions, the gate shares its build cache and tests what users get.
 replace (
-	golang.org/x/sync => golang.org/x/sync v0.22.0
-	golang.org/x/tools => golang.org/x/tools v0.49.0
+	golang.org/x/sync => golang.org/x/sync v0.23.0
+	golang.org/x/tools => golang.org/x/tools v0.50.0
 )
