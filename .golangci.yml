@@ -46,8 +46,11 @@ linters:
             - github.com/celerity-dsgen/dsgen/generator
             - github.com/celerity-dsgen/dsgen/schema
             - github.com/celerity-dsgen/dsgen/internal/diag
+            - github.com/celerity-dsgen/dsgen/internal/storage/keytemplate
+            - github.com/celerity-dsgen/dsgen/internal/storage/scalar
+            - github.com/celerity-dsgen/dsgen/runtime/driver$
           deny:
-            - {pkg: github.com/celerity-dsgen/dsgen/, desc: the generator works from the schema alone}
+            - {pkg: github.com/celerity-dsgen/dsgen/, desc: the generator works from the schema and the stored forms alone}
         runtime:
           list-mode: lax
           files: ["${base-path}/runtime/**", "${base-path}/internal/storage/**", "!$test"]
@@ -74,6 +77,7 @@ linters:
             - github.com/celerity-dsgen/dsgen/runtime/driver$
             - github.com/celerity-dsgen/dsgen/runtime/driver/
             - github.com/celerity-dsgen/dsgen/runtime/internal/
+            - github.com/celerity-dsgen/dsgen/internal/storage/keytemplate
           deny:
             - {pkg: github.com/celerity-dsgen/dsgen/, desc: the engine is below datastore and knows no store}
         datastore:
@@ -94,6 +98,8 @@ linters:
             - github.com/celerity-dsgen/dsgen/runtime/driver/
             - github.com/celerity-dsgen/dsgen/runtime/internal/
             - github.com/celerity-dsgen/dsgen/runtime/typed/
+            - github.com/celerity-dsgen/dsgen/internal/storage/keytemplate
+            - github.com/celerity-dsgen/dsgen/internal/storage/scalar
           deny:
             - {pkg: github.com/celerity-dsgen/dsgen/, desc: typed knows no store}
         memory:

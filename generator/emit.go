@@ -9,10 +9,13 @@ func emitStore(f *jen.File, s *store) {
 	if s.main.unknown != nil {
 		emitUnion(f, s)
 	}
-	emitKey(f, s)
+	emitKey(f, s, s.main)
 	for _, r := range s.repositories() {
 		if r.unknown == nil {
 			emitItem(f, s, r)
+		}
+		if r.key != s.key {
+			emitKey(f, s, r)
 		}
 	}
 	for _, t := range s.types {
@@ -27,6 +30,7 @@ func emitStore(f *jen.File, s *store) {
 		emitModel(f, s, r)
 	}
 	emitCodecs(f, s)
+	emitFillers(f, s)
 }
 
 // declare adds a top-level declaration, with a blank line after it.
@@ -48,16 +52,29 @@ func fromDatastore(name string) *jen.Statement { return jen.Qual(datastorePkg, n
 
 // code returns the Go type.
 func (t *goType) code() *jen.Statement {
-	switch t.kind {
-	case timeKind:
+	switch {
+	case t.pkg != "":
+		return jen.Qual(t.pkg, t.name)
+	case t.name != "":
+		return jen.Id(t.name)
+	case t.kind == timeKind:
 		return jen.Qual("time", "Time")
-	case arrayKind:
-		return jen.Index().Add(t.element.code())
-	case mapKind:
+	case t.kind == mapKind:
 		return jen.Map(jen.String()).Add(t.element.code())
 	default:
-		return jen.Id(t.name)
+		return jen.Index().Add(t.element.code())
 	}
+}
+
+// blame returns a comment for a line that fails to compile if an application's type is wrong.
+func (t *goType) blame(field string) jen.Code {
+	for t.element != nil {
+		t = t.element.typ
+	}
+	if t.pkg == "" {
+		return jen.Null()
+	}
+	return jen.Comment("// " + printable(field) + " has the tag " + t.tag)
 }
 
 // codecCode returns the variable that holds the type's codec.

@@ -20,6 +20,9 @@ func emitCodecs(f *jen.File, s *store) {
 			structs = append(structs, t.object)
 		} else if t.kind != discriminatorKind {
 			define(t.codec, derivedCodec(t))
+			if t.pkg != "" {
+				codecs[len(codecs)-1] = jen.Add(codecs[len(codecs)-1], t.blame(t.origin))
+			}
 		}
 	}
 	objectCodec := func(o *object) { define(o.codec, fromTyped("ObjectOf").Call(jen.Id(o.encode), jen.Id(o.decode))) }
@@ -42,27 +45,39 @@ func emitCodecs(f *jen.File, s *store) {
 
 // derivedCodec returns the codec of a type that needs no functions of its own.
 func derivedCodec(t *goType) jen.Code {
-	var arguments []jen.Code
-	switch t.kind {
-	case arrayKind:
-		element := t.element.typ.codecCode()
-		if t.element.Nullable {
-			element = fromTyped("NullableOf").Call(element)
-		}
-		return fromTyped("ArrayOf").Call(element)
-	case mapKind:
-		return fromTyped("MapOf").Call(t.element.typ.codecCode())
-	case enumKind:
+	switch {
+	case t.kind == arrayKind && t.element.Nullable:
+		return fromTyped("ArrayOf").Call(fromTyped("NullableOf").Call(t.element.typ.codecCode()))
+	case t.element != nil:
+		return fromTyped(codecMakers[t.kind]).Call(t.element.typ.codecCode())
+	case t.kind == enumKind:
+		var values []jen.Code
 		for _, c := range t.constants {
-			arguments = append(arguments, jen.Id(c.name))
+			if values = append(values, jen.Id(c.name)); c.name == "" {
+				values[len(values)-1] = jen.Lit(c.value)
+			}
 		}
-		return fromTyped("EnumOf").Call(arguments...)
+		if t.pkg != "" {
+			return fromTyped("OwnEnumOf").Index(t.code()).Call(values...)
+		}
+		return fromTyped("EnumOf").Call(values...)
+	case t.kind == timeKind && t.pkg == "":
+		return t.base.codecCode()
+	case t.kind == timeKind:
+		convert := func(from, to *goType) jen.Code {
+			return jen.Func().Params(jen.Id("v").Add(from.code())).Add(to.code()).Values(jen.Return(to.code().Call(jen.Id("v"))))
+		}
+		return fromTyped("TimeAs").Call(t.base.codecCode(), convert(t.base, t), convert(t, t.base))
+	case t.base != nil:
+		return fromTyped(codecMakers[t.kind]).Index(t.code()).Call()
 	default:
-		for _, entity := range t.known {
-			arguments = append(arguments, jen.Lit(entity))
-		}
-		return fromTyped("UnknownEntityCodec").Call(arguments...)
+		return fromTyped("UnknownEntityCodec").Call(literals(t.known)...)
 	}
+}
+
+var codecMakers = map[kind]string{
+	arrayKind: "ArrayOf", setKind: "SetOf", mapKind: "MapOf", stringKind: "StringAs", intKind: "Int64As", floatKind: "Float64As",
+	boolKind: "BoolAs", bytesKind: "BytesAs", textKind: "TextAs", decimalKind: "DecimalAs",
 }
 
 func encoder(o *object) *jen.Statement {
@@ -77,36 +92,60 @@ func emitEncoder(f *jen.File, s *store, o *object) {
 	declare(f, encoder(o).BlockFunc(func(g *jen.Group) {
 		g.Id("w").Dot("Extra").Call(jen.Id("v").Dot("Extra"))
 		for _, field := range o.fields {
-			codec, name, value := field.valueType().codecCode(), jen.Lit(field.Name.Value), jen.Id("v").Dot(field.name)
-			switch {
-			case field.typ.kind == discriminatorKind:
-				g.Add(fromTyped("Encode")).Call(jen.Id("w"), name, codec, jen.Lit(field.typ.entity))
-			case field.isOpt():
-				g.Add(fromTyped("EncodeOpt")).Call(jen.Id("w"), name, codec, value, presence(field, !o.isNested && s.isIndexed(field)))
-			default:
-				g.Add(fromTyped("Encode")).Call(jen.Id("w"), name, codec, value)
+			if statement := encodeField(s, o, field); field.hidden {
+				g.If(jen.Op("!").Id("w").Dot("Parsing").Call()).Block(statement)
+			} else {
+				g.Add(statement)
 			}
 		}
 	}))
 }
 
+func encodeField(s *store, o *object, f *field) jen.Code {
+	function, arguments := "Encode", []jen.Code{jen.Id("v").Dot(f.name)}
+	switch {
+	case f.typ.kind == discriminatorKind:
+		arguments[0] = jen.Lit(f.typ.entity)
+	case f.isOpt():
+		function, arguments = "EncodeOpt", append(arguments, presence(f, !o.isNested && s.isIndexed(f)))
+	case f.canLack() && f.hasZeroDefault():
+		function = "EncodeZeroDefault"
+	}
+	return fromTyped(function).Call(append([]jen.Code{jen.Id("w"), jen.Lit(f.Name.Value), f.valueType().codecCode()}, arguments...)...)
+}
+
 func emitDecoder(f *jen.File, o *object) {
-	var cases, required []jen.Code
+	// whenParsing starts a client's JSON from the defaults, and asks for no field that has one or is hidden.
+	var cases, required, whenParsing []jen.Code
+	if o.hasDefaults() && o.constructor != "" {
+		whenParsing = append(whenParsing, jen.Id("v").Op("=").Id(o.constructor).Call())
+	}
 	for _, field := range o.fields {
-		label, target := jen.Case(jen.Lit(field.Name.Value)), jen.Id("v").Dot(field.name)
+		var body []jen.Code
+		if field.hidden {
+			body = append(body, jen.If(jen.Id("r").Dot("Parsing").Call()).Block(jen.Id("r").Dot("Keep").Call(), jen.Continue()))
+		}
+		target, read := jen.Id("v").Dot(field.name), func(function string) jen.Code { return fromTyped(function).Call(jen.Id("r"), field.typ.codecCode()) }
 		switch {
 		case field.typ.kind == discriminatorKind:
-			cases = append(cases, label.Block(jen.Comment("// The type says it.")))
+			body = append(body, jen.Comment("// The type says it."))
 		case field.isOpt():
-			cases = append(cases, label.Block(target.Op("=").Add(fromTyped("DecodeOpt").Call(jen.Id("r"), field.typ.codecCode()))))
+			body = append(body, target.Op("=").Add(read("DecodeOpt")))
+		case !field.canLack():
+			body = append(body, target.Op("=").Add(read("Decode")))
 		default:
 			found := jen.Id("has").Index(jen.Lit(len(required)))
-			cases = append(cases, label.Block(jen.List(target, found).Op("=").List(fromTyped("Decode").Call(jen.Id("r"), field.typ.codecCode()), jen.True())))
-			required = append(required, jen.Lit(field.Name.Value))
+			body, required = append(body, jen.List(target, found).Op("=").List(read("Decode"), jen.True())), append(required, jen.Lit(field.Name.Value))
+			if field.Default != nil || field.hidden {
+				whenParsing = append(whenParsing, jen.Add(found).Op("=").True())
+			}
 		}
+		cases = append(cases, jen.Case(jen.Lit(field.Name.Value)).Block(body...))
 	}
 	readField := jen.Id("r").Dot("Keep").Call()
-	if cases != nil {
+	if o.isFreeForm() {
+		readField = jen.Id("r").Dot("KeepContent").Call()
+	} else if cases != nil {
 		readField = jen.Switch(jen.Id("r").Dot("Name").Call()).Block(append(cases, jen.Default().Block(readField))...)
 	}
 	declare(f, decoder(o).Params(jen.Id("v").Id(o.name)).BlockFunc(func(g *jen.Group) {
@@ -114,6 +153,9 @@ func emitDecoder(f *jen.File, o *object) {
 		if required != nil {
 			g.Var().Id("has").Index(jen.Lit(len(required))).Bool()
 			arguments = append([]jen.Code{jen.Id("has").Index(jen.Op(":"))}, required...)
+		}
+		if whenParsing != nil {
+			g.If(jen.Id("r").Dot("Parsing").Call()).Block(whenParsing...)
 		}
 		g.For(jen.Id("r").Dot("Next").Call()).Block(readField)
 		g.Id("v").Dot("Extra").Op("=").Id("r").Dot("Extra").Call(arguments...)

@@ -22,16 +22,16 @@ type parameter struct {
 
 // operationsOf returns the methods of a repository, other than its queries.
 func operationsOf(s *store, r *repository) []operation {
-	item, key, failure := jen.Id(r.item.name), jen.Id(s.key.name), jen.Error()
+	item, key, failure := jen.Id(r.item.name), jen.Id(r.key.name), jen.Error()
 	ofItem := func(name string) *jen.Statement { return fromDatastore(name).Index(item) }
-	revision, op := ofItem("Revision"), fromDatastore("Op").Index(key)
+	revision, op := ofItem("Revision"), fromDatastore("Op").Index(jen.Id(s.key.name))
 	var (
 		ctx           = parameter{"ctx", jen.Qual("context", "Context")}
 		keyParameter  = parameter{"key", key}
 		itemParameter = parameter{"item", item}
 		preconditions = parameter{"preconditions...", ofItem("Precondition")}
 		args          = parameter{"args...", ofItem("UpdateArg")}
-		partition     = parameter{"partition", s.key.fields[0].typ.code()}
+		partition     = parameter{"partition", s.partition().typ.code()}
 		ops           = parameter{"ops...", op}
 	)
 	takes := func(parameters ...parameter) []parameter { return parameters }

@@ -2,6 +2,7 @@ package generator
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -13,6 +14,8 @@ import (
 type paths struct {
 	store *store
 	item  string
+	// isUnion says that the item is the interface of a datastore's entities.
+	isUnion bool
 	// types are the declarations that the paths need.
 	types []*jen.Statement
 }
@@ -22,10 +25,12 @@ type place struct {
 	names []jen.Code
 	// optional says that it, or an object around it, may be absent or null.
 	optional bool
+	// inMap counts the last names that lead into a map's entry.
+	inMap int
 }
 
 func emitPaths(f *jen.File, s *store, r *repository) {
-	p := paths{store: s, item: r.item.name}
+	p := paths{store: s, item: r.item.name, isUnion: r.unknown != nil}
 	_, value := p.object(r.item, place{}, nil)
 	declare(f, docf("%s has a path for each field of [%s], to make conditions, updates and projections.", r.paths, r.item.name).
 		Var().Id(r.paths).Op("=").Add(value))
@@ -45,7 +50,7 @@ func (p *paths) object(o *object, at place, own *field) (typ, value jen.Code) {
 		ownType, ownValue := p.leaf(own, at)
 		p.types = append(p.types, jen.Type().Id(alias).Op("=").Add(ownType))
 		fields, values = append(fields, jen.Id(alias)), append(values, member(alias, ownValue))
-		at = place{at.with(own), at.optional || own.isOpt()}
+		at = at.below(own)
 	}
 	for _, f := range o.fields {
 		var typ, value jen.Code
@@ -60,75 +65,104 @@ func (p *paths) object(o *object, at place, own *field) (typ, value jen.Code) {
 	return jen.Id(name), jen.Id(name).Add(lines(values...))
 }
 
-func (at place) with(f *field) []jen.Code {
-	return append(slices.Clip(at.names), jen.Lit(f.Name.Value))
+// below returns the place of a field's own members. A map's entry is a field without a name.
+func (at place) below(f *field) place {
+	name := jen.Code(jen.Lit(f.Name.Value))
+	if f.Name.Value == "" {
+		name = jen.Id("key")
+	}
+	if f.Name.Value == "" || at.inMap > 0 {
+		at.inMap++
+	}
+	return place{append(slices.Clip(at.names), name), at.optional || f.isOpt(), at.inMap}
 }
 
 // leaf returns the type and the value of one field's own path.
 func (p *paths) leaf(f *field, at place) (typ, value jen.Code) {
-	t := f.valueType()
-	name, arguments := p.typeName(f, at), []jen.Code{jen.Id(p.item)}
-	where := fromTyped("At").Call(at.with(f)...)
+	t, own, item := f.valueType(), at.below(f), jen.Op("*").Id(p.item)
+	name := p.typeName(f, at)
+	where := fromTyped("At").Call(own.names...)
 	if at.optional {
-		where = fromTyped("BelowOptional").Call(at.with(f)...)
+		where = fromTyped("BelowOptional").Call(own.names...)
+	}
+	if own.inMap > 0 {
+		where.Dot("InMap").Call(jen.Lit(own.inMap))
 	}
 	switch {
 	case t.kind == mapKind:
 		element := t.element.typ
-		entry := fromTyped("Optional" + pathKinds[element.kind]).Types(append([]jen.Code{jen.Id(p.item)}, valueArgument(element, false)...)...)
-		typ = fromTyped(name).Types(append(arguments, element.code(), entry)...)
-		return typ, fromTyped("MapPath").Types(entry).Call(where, element.codecCode(), presence(f, false))
-	case isList(t):
-		typ = fromTyped(name).Types(append(arguments, t.code(), t.element.typ.code())...)
-		return typ, fromTyped("ListPath").Index(jen.Op("*").Id(p.item)).Call(where, t.codecCode(), t.element.typ.codecCode())
+		entry := &field{Field: &schema.Field{}, typ: element}
+		if element.kind == objectKind && at.inMap == 0 { // Deeper entries are whole values, or the paths could double with each map.
+			entryType, entryValue := p.object(element.object, own, entry)
+			build := jen.Func().Params(jen.Id("key").String()).Add(entryType).Block(jen.Return(entryValue))
+			return p.typeOf(name, element, entryType), fromTyped("ObjectMapPath").Index(item).Call(where, element.codecCode(), build)
+		}
+		entryType := p.typeOf(p.typeName(entry, own), element)
+		return p.typeOf(name, element, entryType), fromTyped("MapPath").Types(entryType).Call(where, element.codecCode(), presence(f, false))
+	case t.kind == setKind || isList(t):
+		return p.typeOf(name, t, t.element.typ.code()), fromTyped("ListPath").Index(item).Call(where, t.codecCode(), t.element.typ.codecCode())
 	default:
-		typ = fromTyped(name).Types(append(arguments, valueArgument(t, p.isFixed(f, at))...)...)
-		return typ, fromTyped("Path").Index(jen.Op("*").Id(p.item)).Call(where, t.codecCode())
+		return p.typeOf(name, t), fromTyped("Path").Index(item).Call(where, t.codecCode())
 	}
 }
 
-var (
-	pathKinds = map[kind]string{
-		stringKind: "String", floatKind: "Number", intKind: "Number", boolKind: "Scalar", enumKind: "Scalar",
-		timeKind: "Time", objectKind: "Value", arrayKind: "Value", mapKind: "Map",
+// typeOf gives a path's type its arguments. Some names imply the value's type.
+func (p *paths) typeOf(name string, value *goType, more ...jen.Code) jen.Code {
+	arguments := []jen.Code{jen.Id(p.item)}
+	if !strings.Contains(name, "String") && !strings.Contains(name, "Time") {
+		arguments = append(arguments, value.code())
 	}
-	fixedPathKinds = map[kind]string{
-		stringKind: "StringKey", floatKind: "OrderedKey", intKind: "OrderedKey", timeKind: "OrderedKey", enumKind: "ScalarKey",
-	}
-)
+	return fromTyped(name).Types(append(arguments, more...)...)
+}
+
+// family names the path types of a kind of value: the usual one, and the one that has only its comparisons.
+type family struct{ usual, plain string }
+
+var families = map[kind]family{
+	stringKind: {"Text", "Text"}, timeKind: {"Ordered", "Ordered"},
+	floatKind: {"Number", "Ordered"}, intKind: {"Number", "Ordered"}, decimalKind: {"Number", "Ordered"},
+	boolKind: {"Scalar", "Scalar"}, enumKind: {"Scalar", "Scalar"}, textKind: {"Scalar", "Scalar"}, bytesKind: {"Scalar", "Scalar"},
+	objectKind: {usual: "Value"}, arrayKind: {usual: "Value"}, mapKind: {usual: "Map"},
+}
 
 func (p *paths) typeName(f *field, at place) string {
-	t := f.valueType()
-	if p.isFixed(f, at) {
-		return fixedPathKinds[t.kind]
+	t, topLevel := f.valueType(), at.names == nil
+	names, isString := families[t.kind], t.kind == stringKind && t.base == nil
+	var nullable string
+	if f.Nullable && (!topLevel || !p.store.isIndexed(f)) {
+		nullable = "Nullable"
 	}
-	name := pathKinds[t.kind]
-	if isList(t) {
-		name = "List"
-	}
-	if f.Nullable && (at.names != nil || !p.store.isIndexed(f)) {
-		name = "Nullable" + name
+	switch fixed := topLevel && p.isFixed(f); {
+	case t.kind == setKind:
+		return "Set"
+	case fixed && isString && nullable == "":
+		return "StringKey"
+	case fixed:
+		return nullable + names.plain + "Key"
+	case f.isPart && !f.Required:
+		return "Optional" + nullable + names.plain + "Part"
+	case isString:
+		names.usual = "String"
+	case t.kind == timeKind && t.pkg == "":
+		names.usual = "Time"
+	case isList(t):
+		names.usual = "List"
+	case f.isPart:
+		names.usual = names.plain
 	}
 	if !f.Required {
-		name = "Optional" + name
+		return "Optional" + nullable + names.usual
 	}
-	return name
-}
-
-// valueArgument returns the value's type, unless the path's type implies it.
-func valueArgument(t *goType, fixed bool) []jen.Code {
-	if t.kind == stringKind || t.kind == timeKind && !fixed {
-		return nil
-	}
-	return []jen.Code{t.code()}
+	return nullable + names.usual
 }
 
 func isList(t *goType) bool { return t.kind == arrayKind && t.element.typ.isScalar() }
 
-// isFixed reports whether no update may change the field: it is a table key or the discriminator.
-func (p *paths) isFixed(f *field, at place) bool {
+// isFixed reports whether no update may change a top-level field. A union does not know whose
+// templates an update would have to follow.
+func (p *paths) isFixed(f *field) bool {
 	s := p.store
-	return at.names == nil && (f.is(s.PartitionKey) || f.is(s.SortKey) || f.is(s.Discriminator))
+	return s.isTableKey(f) || f.isKeyPart || f.is(s.Discriminator) || p.isUnion && s.readOnly[f.Name.Value]
 }
 
 // isIndexed reports whether a top-level field is in an index.

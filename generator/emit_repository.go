@@ -2,10 +2,6 @@ package generator
 
 import (
 	"fmt"
-	"go/token"
-	"go/types"
-	"slices"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -14,7 +10,7 @@ import (
 
 // typeArguments are the item, key and partition types that the runtime's generics take.
 func typeArguments(s *store, r *repository) *jen.Statement {
-	return jen.Types(jen.Id(r.item.name), jen.Id(s.key.name), s.key.fields[0].typ.code())
+	return jen.Types(jen.Id(r.item.name), jen.Id(r.key.name), s.partition().typ.code())
 }
 
 func emitRepository(f *jen.File, s *store, r *repository) {
@@ -39,12 +35,8 @@ func emitRepository(f *jen.File, s *store, r *repository) {
 		Block(jen.Return(jen.Op("&").Id(r.name).Add(lines(values...)))))
 
 	emitOperations(f, s, r)
-	table := index{method: "Query", partition: s.key.fields[0]}
-	if s.SortKey != nil {
-		table.sort = s.key.fields[1]
-	}
-	for _, index := range slices.Concat([]index{table}, r.indexes) {
-		emitQuery(f, r, index)
+	for _, q := range r.queries {
+		emitQuery(f, r, q)
 	}
 	if r.entity != nil {
 		record := func(item *object) *jen.Statement { return fromDatastore("Record").Index(jen.Id(item.name)) }
@@ -53,30 +45,7 @@ func emitRepository(f *jen.File, s *store, r *repository) {
 			Block(jen.Return(fromTyped("Narrow").Index(jen.Id(r.item.name)).Call(jen.Id("record")))))
 	}
 	declare(f, docf("%s is the argument of BatchWriteItems.", r.batch).
-		Type().Id(r.batch).Op("=").Add(fromDatastore("Batch")).Types(jen.Id(r.item.name), jen.Id(s.key.name)))
-}
-
-func emitQuery(f *jen.File, r *repository, index index) {
-	parameter, partitionType := parameterName(index.partition.name), index.partition.valueType()
-	partition := fromTyped("Key").Call(partitionType.codecCode(), jen.Id(parameter))
-	comment := index.method + " reads one partition of the table"
-	query := fromTyped("QueryTable").Call(jen.Id("r"), partition)
-	if index.name != "" {
-		comment = fmt.Sprintf("%s reads one partition of the index %q, which may lag behind writes", index.method, index.name)
-		query = fromTyped("QueryIndex").Call(jen.Id("r"), jen.Lit(index.name), partition)
-	}
-	result := fromDatastore("Query").Index(jen.Id(r.item.name))
-	if index.sort != nil {
-		comment += ", in the order of " + index.sort.name
-		if sortType := index.sort.valueType(); sortType.kind == stringKind {
-			result, query = fromDatastore("PrefixQuery").Index(jen.Id(r.item.name)), fromTyped("WithPrefix").Call(query)
-		} else {
-			result = fromDatastore("RangeQuery").Types(jen.Id(r.item.name), sortType.code())
-			query = fromTyped("Ranged").Call(query, sortType.codecCode())
-		}
-	}
-	declare(f, doc(comment+".").Func().Params(jen.Id("r").Op("*").Id(r.name)).Id(index.method).
-		Params(jen.Id(parameter).Add(partitionType.code())).Add(result).Block(jen.Return(query)))
+		Type().Id(r.batch).Op("=").Add(fromDatastore("Batch")).Types(jen.Id(r.item.name), jen.Id(r.key.name)))
 }
 
 // valueType returns the type that the field is compared with.
@@ -85,16 +54,6 @@ func (f *field) valueType() *goType {
 		return stringType
 	}
 	return f.typ
-}
-
-// parameterName avoids every name that a query method's body may need.
-func parameterName(field string) string {
-	name := unexported(field)
-	if token.IsKeyword(strings.ToLower(field)) || types.Universe.Lookup(name) != nil || strings.Contains(name, "Codec") ||
-		slices.Contains([]string{"r", "datastore", "time", "typed"}, name) {
-		return "partition"
-	}
-	return name
 }
 
 func emitTable(f *jen.File, s *store) {
@@ -120,14 +79,12 @@ func emitTable(f *jen.File, s *store) {
 	if s.Discriminator != nil {
 		table = append(table, member("Discriminator", jen.Lit(s.Discriminator.Name.Value)))
 	}
-	declare(f, jen.Var().Id(s.table).Op("=").Add(fromTyped("Table")).Add(lines(table...)))
-
-	parts := []jen.Code{fromTyped("KeyPart").Values(), fromTyped("KeyPart").Values()}
-	for i, key := range s.key.fields {
-		parts[i] = fromTyped("Key").Call(key.typ.codecCode(), jen.Id("k").Dot(key.name))
+	declare(f, jen.Var().Id(s.table).Op("=").Add(withTemplates(s, fromTyped("Table").Add(lines(table...)))))
+	for _, r := range s.repositories() {
+		if r == s.main || r.key != s.key {
+			emitKeyEncoder(f, s, r)
+		}
 	}
-	declare(f, jen.Func().Id(s.encodeKey).Params(jen.Id("k").Id(s.key.name)).
-		Params(jen.List(jen.Id("partition"), jen.Id("sort")).Add(fromTyped("KeyPart"))).Block(jen.Return(parts...)))
 }
 
 func keysMember(partition, sort *schema.Field) jen.Code {
@@ -152,16 +109,18 @@ func emitModel(f *jen.File, s *store, r *repository) {
 	}
 	members = append(members,
 		member("Item", jen.Id(r.item.codec)),
-		member("Partition", s.key.fields[0].typ.codecCode()),
-		member("Key", jen.Id(s.encodeKey)))
+		member("Partition", s.partition().typ.codecCode()),
+		member("Key", jen.Id(r.encodeKey)))
 	if r.unknown == nil {
 		body := []jen.Code{jen.Id("v").Op(":=").Id(r.item.constructor).Call()}
-		for _, key := range s.key.fields {
+		parameter := "_"
+		for _, key := range r.key.fields {
 			if key.Field != s.Discriminator {
+				parameter = "k"
 				body = append(body, jen.Id("v").Dot(key.name).Op("=").Id("k").Dot(key.name))
 			}
 		}
-		members = append(members, member("New", jen.Func().Params(jen.Id("k").Id(s.key.name)).Id(r.item.name).Block(append(body, jen.Return(jen.Id("v")))...)))
+		members = append(members, member("New", jen.Func().Params(jen.Id(parameter).Id(r.key.name)).Id(r.item.name).Block(append(body, jen.Return(jen.Id("v")))...)))
 	}
 	declare(f, jen.Var().Id(r.model).Op("=").Add(fromTyped("Model")).Add(typeArguments(s, r)).Add(lines(members...)))
 }

@@ -2,6 +2,7 @@ package generator
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/dave/jennifer/jen"
 )
@@ -12,26 +13,16 @@ func emitItem(f *jen.File, s *store, r *repository) {
 		sentence = fmt.Sprintf("%s is the entity %q of the datastore %q.", r.item.name, r.entity.Name.Value, s.Resource.Value)
 	}
 	emitStruct(f, r.item, sentence)
-	emitItemMethods(f, s, r.item)
+	declare(f, docf("%s reads an item from a client's JSON, and gives absent fields their defaults. It returns a [*datastore.ValidationError] "+
+		"for each missing required field, wrong type, value outside its enum and unknown field.", r.parse).
+		Func().Id(r.parse).Params(jen.Id("data").Index().Byte()).Params(jen.Id(r.item.name), jen.Error()).
+		Block(jen.Return(fromTyped("Parse").Call(jen.Op("&").Id(r.model), jen.Id("data")))))
+	emitItemMethods(f, s, r, r.item)
+	emitFillDefaults(f, s, r.item)
 }
 
-func emitItemMethods(f *jen.File, s *store, item *object) {
-	var values []jen.Code
-	for _, key := range s.key.fields {
-		own := item.byName[key.Name.Value]
-		value := jen.Id("v").Dot(own.name)
-		switch t := own.typ; {
-		case t.kind == discriminatorKind:
-			value.Dot("String").Call()
-		case t.kind == timeKind && t.resolution != "":
-			value.Dot("Truncate").Call(jen.Qual("time", t.resolution)).Dot("UTC").Call()
-		case t.kind == timeKind:
-			value.Dot("UTC").Call()
-		}
-		values = append(values, member(key.name, value))
-	}
-	declare(f, doc("Key returns the item's key.").Add(method(item, "Key")).Params().Id(s.key.name).
-		Block(jen.Return(jen.Id(s.key.name).Values(values...))))
+func emitItemMethods(f *jen.File, s *store, r *repository, item *object) {
+	emitKeyMethods(f, s, r, item)
 	declare(f, doc("Validate returns a [*datastore.ValidationError] for each way in which the item breaks its schema.").
 		Add(method(item, "Validate")).Params().Error().
 		Block(jen.Return(fromTyped("Validate").Call(jen.Id(item.codec), jen.Id("v")))))
@@ -44,10 +35,6 @@ func method(o *object, name string) *jen.Statement {
 	return jen.Func().Params(jen.Id("v").Id(o.name)).Id(name)
 }
 
-func emitKey(f *jen.File, s *store) {
-	emitStruct(f, s.key, fmt.Sprintf("%s identifies an item of the datastore %q.", s.key.name, s.Resource.Value))
-}
-
 func emitUnion(f *jen.File, s *store) {
 	union, unknown := s.main.item, s.main.unknown
 	sentence := fmt.Sprintf("%s is any item of the datastore %q: ", union.name, s.Resource.Value)
@@ -55,18 +42,18 @@ func emitUnion(f *jen.File, s *store) {
 		sentence += "[" + view.item.name + "], "
 	}
 	declare(f, doc(sentence+"or else ["+unknown.name+"].", union.description).Type().Id(union.name).Interface(
-		jen.Id("Key").Params().Id(s.key.name),
+		jen.Id(s.unionKeyMethod()).Params().Id(s.key.name),
 		jen.Id("Validate").Params().Error(),
 		jen.Id("is"+union.name).Params(),
 	))
 	emitStruct(f, unknown, unknown.name+" is an item whose discriminator names no declared entity. It is written back unchanged.")
-	emitItemMethods(f, s, unknown)
+	emitItemMethods(f, s, s.main, unknown)
 }
 
 func emitStruct(f *jen.File, o *object, sentence string) {
 	declare(f, doc(sentence, o.description).Type().Id(o.name).StructFunc(func(g *jen.Group) {
 		for _, field := range o.fields {
-			g.Add(field.doc()).Id(field.name).Add(field.code()).Tag(map[string]string{"json": field.jsonTag()})
+			g.Add(field.doc()).Id(field.name).Add(field.code()).Tag(map[string]string{"json": field.jsonTag(o)}).Add(field.typ.blame(strconv.Quote(field.Name.Value)))
 		}
 		if o.isKey {
 			return
@@ -81,6 +68,9 @@ func emitStruct(f *jen.File, o *object, sentence string) {
 		declare(f, docf("%s returns a value with the schema's defaults.", o.constructor).
 			Func().Id(o.constructor).Params().Id(o.name).Block(jen.Return(structLiteral(o, nil))))
 	}
+	if o.empty != "" {
+		declare(f, jen.Func().Id(o.empty).Params().Id(o.name).Block(jen.Return(structLiteral(o, nil))))
+	}
 	emitJSONMethods(f, o)
 }
 
@@ -93,17 +83,22 @@ func (f *field) doc() *jen.Statement {
 }
 
 func emitType(f *jen.File, t *goType) {
-	switch t.kind {
-	case objectKind:
+	switch {
+	case t.pkg != "":
+	case t.base != nil && t.kind == timeKind:
+		declare(f, docf("%s is a time that several fields store alike.", t.name).Type().Id(t.name).Op("=").Add(t.base.code()))
+	case t.base != nil:
+		declare(f, docf("%s is the type of the fields that have the tag %s.", t.name, t.tag).Type().Id(t.name).Add(t.base.code()))
+	case t.kind == objectKind:
 		emitStruct(f, t.object, t.name+" is a nested object.")
-	case enumKind:
+	case t.kind == enumKind:
 		declare(f, docf("%s is one of its constants. Other stored values are read too, and fail Validate.", t.name).Type().Id(t.name).String())
 		declare(f, docf("The values of [%s].", t.name).Const().DefsFunc(func(g *jen.Group) {
 			for _, c := range t.constants {
 				g.Id(c.name).Id(t.name).Op("=").Lit(c.value)
 			}
 		}))
-	case discriminatorKind:
+	case t.kind == discriminatorKind:
 		receiver := func() *jen.Statement { return jen.Func().Params(jen.Id("d").Id(t.name)) }
 		name := jen.Id("d").Dot("String").Call()
 		declare(f, docf("%s is a discriminator that is always %q.", t.name, t.entity).Type().Id(t.name).Struct())

@@ -45,17 +45,14 @@ func Generate(datastores []*schema.Datastore, opts Options) ([]File, []schema.Di
 	if !token.IsIdentifier(opts.Package) || opts.Package == "_" {
 		p.failRun(opts, fmt.Errorf("%q cannot be the name of a Go package", opts.Package))
 	}
-	stores := make([]*store, len(datastores))
-	for i, ds := range datastores {
-		stores[i] = p.store(ds)
-	}
+	stores := p.plan(datastores)
 	if p.failed {
 		return nil, p.diagnostics
 	}
 
 	var files []File
 	add := func(name string, emit func(*jen.File)) {
-		content, err := render(opts, emit)
+		content, err := render(opts, p.imports, emit)
 		if err != nil {
 			p.failRun(opts, fmt.Errorf("a fault in the generator made %s invalid; please report it: %w", name, err))
 		}
@@ -83,11 +80,14 @@ func IsGenerated(content []byte) bool {
 	return string(bytes.TrimSuffix(first, []byte("\r"))) == header
 }
 
-func render(opts Options, emit func(*jen.File)) ([]byte, error) {
+func render(opts Options, imports map[string]string, emit func(*jen.File)) ([]byte, error) {
 	f := jen.NewFile(opts.Package)
 	f.HeaderComment(header)
 	f.HeaderComment("// Source: " + printable(opts.Source))
 	f.ImportNames(map[string]string{datastorePkg: "datastore", driverPkg: "driver", typedPkg: "typed"})
+	for path, name := range imports {
+		f.ImportAlias(path, name)
+	}
 	emit(f)
 	var content bytes.Buffer
 	if err := f.Render(&content); err != nil {
@@ -96,7 +96,7 @@ func render(opts Options, emit func(*jen.File)) ([]byte, error) {
 	return groupImports(content.Bytes()), nil
 }
 
-// groupImports moves the standard library's imports ahead of the runtime's, as goimports would.
+// groupImports moves the standard library's imports ahead of the others, as goimports would.
 func groupImports(source []byte) []byte {
 	before, rest, found := bytes.Cut(source, []byte("\nimport (\n"))
 	if !found {

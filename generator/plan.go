@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/keytemplate"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
 
@@ -23,6 +24,11 @@ type store struct {
 	entities []*repository
 	// types are the nested objects and the enums, each after those that it holds.
 	types []*goType
+	// sources are the templates, and composesKey says that one is of a table key.
+	sources     []Template
+	composesKey bool
+	// readOnly names the fields that an entity composes or takes for a part, which the union cannot update.
+	readOnly map[string]bool
 	// private returns an unused name for a declaration that nothing else refers to.
 	private func(string) string
 }
@@ -38,14 +44,16 @@ type repository struct {
 	entity       *schema.Entity
 	view         string
 	paths, batch string
-	indexes      []index
+	queries      []query
+	// key is the store's, unless templates give an entity one of its own.
+	key       *object
+	encodeKey string
+	// layout is nil for a union.
+	layout *keytemplate.Entity
+	// parse is the name of the function that reads an item's JSON.
+	parse string
 	// operations, model and constructor are unexported names.
 	operations, model, constructor string
-}
-
-type index struct {
-	name, method    string
-	partition, sort *field
 }
 
 type planner struct {
@@ -56,10 +64,26 @@ type planner struct {
 	clientFields scope
 	privateNames map[string]int
 	fileNames    map[string]int
+	// reported keeps a fault in a shared field from being reported for each entity.
+	reported map[fault]bool
+	tagged   map[*schema.Field]*tags
+	own      map[ownKey]*goType
+	shared   map[string]*sharedType
+	// imports holds the name of each of the application's packages.
+	imports map[string]string
+	// later are the names that give way to all others.
+	later []func()
+	// repeated counts the code that maps of shared types repeat.
+	repeated int
 
 	// current is the datastore being planned, and reserved the names that it keeps from nested types.
 	current  *store
 	reserved []string
+}
+
+type fault struct {
+	pos     schema.Pos
+	message string
 }
 
 var reservedInPackage = []string{"Client", "New"}
@@ -67,7 +91,8 @@ var reservedInPackage = []string{"Client", "New"}
 func newPlanner() *planner {
 	p := &planner{
 		clashes: map[[2]schema.Pos]bool{}, exported: scope{}, clientFields: scope{},
-		privateNames: map[string]int{}, fileNames: map[string]int{},
+		privateNames: map[string]int{}, fileNames: map[string]int{}, reported: map[fault]bool{},
+		tagged: map[*schema.Field]*tags{}, own: map[ownKey]*goType{}, shared: map[string]*sharedType{}, imports: map[string]string{},
 	}
 	for _, name := range reservedInPackage {
 		p.exported[name] = owner{what: "the generated client"}
@@ -77,14 +102,37 @@ func newPlanner() *planner {
 
 func (p *planner) errorf(pos schema.Pos, format string, args ...any) *schema.Diagnostic {
 	p.failed = true
-	p.diagnostics = append(p.diagnostics, schema.Diagnostic{Pos: pos, Message: fmt.Sprintf(format, args...)})
+	found := fault{pos, fmt.Sprintf(format, args...)}
+	if p.reported[found] {
+		return new(schema.Diagnostic)
+	}
+	p.reported[found] = true
+	p.diagnostics = append(p.diagnostics, schema.Diagnostic{Pos: pos, Message: found.message})
 	return &p.diagnostics[len(p.diagnostics)-1]
+}
+
+// plan decides every name and type of a package.
+func (p *planner) plan(datastores []*schema.Datastore) []*store {
+	for _, ds := range datastores {
+		p.findShared(ds.Fields)
+		for _, e := range ds.Entities {
+			p.findShared(e.Fields[len(ds.Fields):])
+		}
+	}
+	stores := make([]*store, len(datastores))
+	for i, ds := range datastores {
+		stores[i] = p.store(ds)
+	}
+	for _, name := range p.later {
+		name()
+	}
+	return stores
 }
 
 func (p *planner) store(ds *schema.Datastore) *store {
 	by := owner{fmt.Sprintf("the datastore %q", ds.Resource.Value), ds.Resource.Pos, "rename one with the annotation dsgen.name or dsgen.item"}
 	name, stem, item := p.storeNames(ds)
-	s := &store{Datastore: ds, file: p.fileName(name), table: p.private(unexported(name) + "Table"), private: p.private}
+	s := &store{Datastore: ds, file: p.fileName(name), table: p.private(unexported(name) + "Table"), private: p.private, readOnly: map[string]bool{}}
 	s.name = p.claim(p.clientFields, avoid(name, reservedInClient), by)
 	p.current, p.reserved = s, slices.Concat(reservedInPackage, []string{item, stem + "Key", stem + "Fields", stem + "Batch", name + "Repository"})
 	if ds.Discriminator != nil {
@@ -106,7 +154,12 @@ func (p *planner) store(ds *schema.Datastore) *store {
 	} else {
 		p.entities(s, name, stem, by)
 	}
-	p.indexes(s)
+	p.keys(s)
+	p.queries(s)
+	for _, r := range s.items() {
+		p.nameLater(&r.parse, "Parse"+r.item.name)
+		p.countEntryPaths(r.item)
+	}
 	return s
 }
 
@@ -150,41 +203,21 @@ func (p *planner) repository(name, stem string, item *object, by owner) *reposit
 // repositories returns the main one, and then each entity's.
 func (s *store) repositories() []*repository { return slices.Concat([]*repository{s.main}, s.entities) }
 
-// indexes gives each repository the indexes that its items can be in.
-func (p *planner) indexes(s *store) {
-	methods := scope{}
-	for _, view := range s.entities {
-		p.claim(methods, view.view, entityOwner(view.entity))
+// partition returns the table's partition field as it is stored.
+func (s *store) partition() *field { return s.main.item.byName[s.PartitionKey.Name.Value] }
+
+// items returns the repositories whose items are structs: the entities', or else the main one.
+func (s *store) items() []*repository {
+	if s.Discriminator != nil {
+		return s.entities
 	}
-	for _, declared := range s.Indexes {
-		by := owner{fmt.Sprintf("the index %q", declared.Name.Value), declared.Name.Pos, "rename one of them"}
-		method := p.claim(methods, "Query"+goName(declared.Name.Value), by)
-		for _, r := range s.repositories() {
-			planned := index{name: declared.Name.Value, method: method, partition: s.indexField(r, declared.Partition)}
-			if declared.Sort != nil {
-				planned.sort = s.indexField(r, declared.Sort)
-			}
-			if planned.partition != nil && (declared.Sort == nil || planned.sort != nil) {
-				r.indexes = append(r.indexes, planned)
-			}
-		}
-	}
+	return []*repository{s.main}
 }
 
-// indexField returns the field as a repository sees it, or nil if its entity has none such.
-// Where entities give it different Go types, their union sees the stored type.
-func (s *store) indexField(r *repository, declared *schema.Field) *field {
-	found := r.item.byName[declared.Name.Value]
-	if found != nil || r.unknown == nil {
-		return found
+// entityName returns "" unless the repository is an entity's.
+func (r *repository) entityName() string {
+	if r.entity == nil {
+		return ""
 	}
-	for _, view := range s.entities {
-		switch own := view.item.byName[declared.Name.Value]; {
-		case found == nil:
-			found = own
-		case own != nil && own.typ != found.typ:
-			return &field{Field: declared, name: found.name, typ: plainTypes[declared.Type]}
-		}
-	}
-	return found
+	return r.entity.Name.Value
 }

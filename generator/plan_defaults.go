@@ -1,44 +1,90 @@
 package generator
 
 import (
+	"encoding/base64"
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/scalar"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
 
+// hasDefaults reports whether a value of o that lacks its fields is given any default.
 func (o *object) hasDefaults() bool {
-	return slices.ContainsFunc(o.fields, func(f *field) bool { return f.initial != nil })
+	return slices.ContainsFunc(o.fields, func(f *field) bool {
+		return f.Default != nil && f.typ.kind != discriminatorKind || !f.isOpt() && f.typ.kind == objectKind && f.typ.object.constructor != ""
+	})
 }
 
 // initial returns what a constructor gives a field: its default, or for an object that is
 // always there, its members' defaults. An optional object without a default stays absent.
+// A required slice or map is empty and not nil, whose JSON would be null.
 func (p *planner) initial(f *field) jen.Code {
-	switch {
+	switch t := f.typ; {
 	case f.Default != nil:
 		return p.fieldLiteral(f, *f.Default)
-	case !f.isOpt() && f.typ.kind == objectKind && f.typ.object.constructor != "":
-		return jen.Id(f.typ.object.constructor).Call()
+	case f.isOpt() || !f.isRequired():
+		return nil
+	case t.element != nil || t.kind == bytesKind:
+		return t.code().Values()
+	case t.kind == objectKind && t.object.constructor != "":
+		return jen.Id(t.object.constructor).Call()
+	case t.kind == objectKind && slices.ContainsFunc(t.object.fields, func(f *field) bool { return f.initial != nil }):
+		return jen.Id(p.emptyConstructor(t.object)).Call()
 	default:
 		return nil
 	}
 }
 
-func (p *planner) fieldLiteral(f *field, v schema.Value) jen.Code {
-	switch {
-	case !f.isOpt():
-		return p.literal(f.typ, v)
-	case v.Type == "":
-		return jen.Qual(datastorePkg, "Null").Index(f.typ.code()).Call()
-	case f.typ.kind == floatKind || f.typ.kind == intKind:
-		return jen.Qual(datastorePkg, "Some").Index(f.typ.code()).Call(p.literal(f.typ, v))
-	default:
-		return jen.Qual(datastorePkg, "Some").Call(p.literal(f.typ, v))
+// emptyConstructor names the function that makes an object with no defaults, but slices or maps.
+func (p *planner) emptyConstructor(o *object) string {
+	if o.empty == "" {
+		o.empty = p.private("empty" + o.name)
 	}
+	return o.empty
+}
+
+func (p *planner) fieldLiteral(f *field, v schema.Value) jen.Code {
+	switch t := f.typ; {
+	case !f.isOpt():
+		return p.literal(t, v)
+	case v.Type == "":
+		return jen.Qual(datastorePkg, "Null").Index(t.code()).Call()
+	case t.kind == floatKind || t.kind == intKind || t.base != nil:
+		return jen.Qual(datastorePkg, "Some").Index(t.code()).Call(p.literal(t, v))
+	default:
+		return jen.Qual(datastorePkg, "Some").Call(p.literal(t, v))
+	}
+}
+
+// hasZeroDefault reports whether a field's default is what its zero value is stored as.
+func (f *field) hasZeroDefault() bool { return f.Default != nil && isZero(f.typ, *f.Default) }
+
+func isZero(t *goType, v schema.Value) bool {
+	if t.kind == objectKind && len(t.object.fields) > 0 {
+		return !slices.ContainsFunc(t.object.fields, func(f *field) bool {
+			given := f.Default
+			if i := slices.IndexFunc(v.Members, func(m schema.Member) bool { return m.Name == f.Name.Value }); i >= 0 {
+				given = &v.Members[i].Value
+			} else if given == nil && !f.isOpt() && f.typ.kind == objectKind {
+				given = &schema.Value{}
+			}
+			return given != nil && (f.isOpt() || !isZero(f.typ, *given))
+		})
+	}
+	if t.time != nil {
+		at, _, err := t.time.Parse(v.Text)
+		return err == nil && at.IsZero()
+	}
+	number, _ := driver.ParseNumber(v.Text)
+	return len(v.Elements)+len(v.Members) == 0 &&
+		(v.Text == "" || v.Type == schema.Boolean && v.Text == "false" || v.Type == schema.Number && number.Text() == "0")
 }
 
 // literal returns v as a Go expression of the type t. The schema has checked its shape,
@@ -54,9 +100,23 @@ func (p *planner) literal(t *goType, v schema.Value) jen.Code {
 	case intKind:
 		return jen.Id(strconv.FormatInt(p.integer(v), 10))
 	case timeKind:
+		if t.pkg != "" {
+			return t.code().Call(p.timeLiteral(t, v))
+		}
 		return p.timeLiteral(t, v)
 	case enumKind:
 		return p.enumLiteral(t, v)
+	case bytesKind:
+		data, err := base64.StdEncoding.DecodeString(v.Text)
+		if err != nil {
+			p.errorf(v.Pos, "the default of a go:bytes field is written in base64, such as AQID; change it")
+		}
+		return t.code().Call(jen.Lit(string(data)))
+	case textKind, decimalKind:
+		return fromTyped("MustText").Index(t.code()).Call(jen.Lit(v.Text))
+	case setKind:
+		v.Elements = slices.CompactFunc(slices.SortedFunc(slices.Values(v.Elements), compareScalars), func(a, b schema.Value) bool { return compareScalars(a, b) == 0 })
+		fallthrough
 	case arrayKind:
 		return t.code().ValuesFunc(func(g *jen.Group) {
 			for _, element := range v.Elements {
@@ -64,12 +124,21 @@ func (p *planner) literal(t *goType, v schema.Value) jen.Code {
 			}
 		})
 	case mapKind:
-		return p.mapLiteral(t.element.typ, v)
+		return p.mapLiteral(t.element, v)
 	case objectKind:
 		return p.objectLiteral(t.object, v)
-	default:
-		return p.anyLiteral(v)
+	case anyKind, discriminatorKind:
 	}
+	return p.anyLiteral(v)
+}
+
+func compareScalars(a, b schema.Value) int {
+	if a.Type != schema.Number {
+		return strings.Compare(a.Text, b.Text)
+	}
+	x, _ := driver.ParseNumber(a.Text)
+	y, _ := driver.ParseNumber(b.Text)
+	return driver.Compare(x, y)
 }
 
 func (p *planner) floatLiteral(v schema.Value) jen.Code {
@@ -104,18 +173,16 @@ func (p *planner) integer(v schema.Value) int64 {
 }
 
 func (p *planner) timeLiteral(t *goType, v schema.Value) jen.Code {
-	var at time.Time
-	var err error
-	switch t.resolution {
-	case "Second":
-		at = time.Unix(p.integer(v), 0)
-	case "Millisecond":
-		at = time.UnixMilli(p.integer(v))
-	default:
-		at, err = time.Parse(time.RFC3339Nano, v.Text)
+	text := v.Text
+	if v.Type == schema.Number {
+		text = strconv.FormatInt(p.integer(v), 10)
 	}
-	if at = at.UTC(); err != nil || at.Year() < 0 || at.Year() > 9999 {
+	at, finer, err := t.time.Parse(text)
+	switch example := time.Date(2026, time.January, 31, 12, 0, 0, 0, time.UTC); {
+	case err != nil && (t.time == scalar.RFC3339 || v.Type == schema.Number):
 		p.errorf(v.Pos, "the default is not a time in this field's format, in the years 0 to 9999; 2026-01-31T12:00:00Z is 1769860800 in Unix seconds")
+	case err != nil, finer && t.time != scalar.RFC3339:
+		p.errorf(v.Pos, "the default is not a time in this field's format; write it as in %s", t.time.Format(example))
 	}
 	return jen.Qual("time", "Date").Call(jen.Lit(at.Year()), jen.Qual("time", at.Month().String()), jen.Lit(at.Day()),
 		jen.Lit(at.Hour()), jen.Lit(at.Minute()), jen.Lit(at.Second()), jen.Lit(at.Nanosecond()), jen.Qual("time", "UTC"))
@@ -124,7 +191,9 @@ func (p *planner) timeLiteral(t *goType, v schema.Value) jen.Code {
 func (p *planner) enumLiteral(t *goType, v schema.Value) jen.Code {
 	var values []string
 	for _, c := range t.constants {
-		if c.value == v.Text {
+		if c.value == v.Text && c.name == "" {
+			return jen.Lit(c.value)
+		} else if c.value == v.Text {
 			return jen.Id(c.name)
 		}
 		values = append(values, c.value)
@@ -133,22 +202,41 @@ func (p *planner) enumLiteral(t *goType, v schema.Value) jen.Code {
 	return jen.Nil()
 }
 
-func (p *planner) mapLiteral(value *goType, v schema.Value) jen.Code {
+func (p *planner) mapLiteral(entry *field, v schema.Value) jen.Code {
 	var entries []jen.Code
 	for _, member := range v.Members {
-		if value.kind != anyKind && storedTypes[value] != member.Value.Type {
+		if !fits(entry, member.Value) {
 			p.errorf(member.Value.Pos, "the default's entry %q does not fit the field's go:map tag; change one of them", member.Name)
 			continue
 		}
-		entries = append(entries, jen.Lit(member.Name).Op(":").Add(p.literal(value, member.Value)))
+		if entry.typ.kind == objectKind && !p.repeat(entry.typ.object, member.Value.Pos) {
+			break
+		}
+		entries = append(entries, jen.Lit(member.Name).Op(":").Add(p.literal(entry.typ, member.Value)))
 	}
-	return jen.Map(jen.String()).Add(value.code()).Values(entries...)
+	return jen.Map(jen.String()).Add(entry.typ.code()).Values(entries...)
+}
+
+// fits checks the shape of a map's entry, of which the schema knows nothing.
+func fits(f *field, v schema.Value) bool {
+	switch t := f.typ; {
+	case t.kind == anyKind:
+		return true
+	case v.Type != t.stored():
+		return v.Type == "" && f.Nullable
+	case t.kind == objectKind && len(t.object.fields) > 0:
+		return !slices.ContainsFunc(v.Members, func(m schema.Member) bool {
+			return t.object.byName[m.Name] == nil || !fits(t.object.byName[m.Name], m.Value)
+		})
+	default:
+		return !slices.ContainsFunc(v.Elements, func(element schema.Value) bool { return !fits(t.element, element) })
+	}
 }
 
 // objectLiteral gives the members that v leaves out their own defaults.
 func (p *planner) objectLiteral(o *object, v schema.Value) jen.Code {
 	if len(o.fields) == 0 && len(v.Members) > 0 {
-		return jen.Id(o.name).Values(jen.Id("Extra").Op(":").Qual(typedPkg, "NewExtra").Call(p.mapLiteral(anyType, v)))
+		return jen.Id(o.name).Values(jen.Id("Extra").Op(":").Qual(typedPkg, "NewExtra").Call(p.mapLiteral(anyElement, v)))
 	}
 	given := map[string]jen.Code{}
 	for _, member := range v.Members {
@@ -177,9 +265,9 @@ func (p *planner) anyLiteral(v schema.Value) jen.Code {
 	case schema.Number:
 		return jen.Qual("encoding/json", "Number").Call(jen.Lit(v.Text))
 	case schema.Array:
-		return p.literal(&goType{kind: arrayKind, element: p.element(nil, "", "", owner{})}, v)
+		return p.literal(&goType{kind: arrayKind, element: anyElement}, v)
 	case schema.Object:
-		return p.mapLiteral(anyType, v)
+		return p.mapLiteral(anyElement, v)
 	case schema.String, schema.Boolean:
 		return p.literal(plainTypes[v.Type], v)
 	default:

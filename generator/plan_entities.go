@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -35,7 +36,9 @@ func (p *planner) entities(s *store, name, stem string, by owner) {
 
 		// Shared fields keep their types, so that a value of one suits every entity.
 		for i, shared := range s.main.item.fields {
-			f := &field{Field: e.Fields[i], name: shared.name, typ: shared.typ, initial: shared.initial}
+			f := new(*shared)
+			f.Field = e.Fields[i]
+			p.addOwnTags(f, f.Tags[len(shared.Tags):])
 			if shared.Field == s.Discriminator {
 				f.typ = &goType{kind: discriminatorKind, name: p.claim(p.exported, avoid(item.name+f.name, p.reserved), by), entity: e.Name.Value}
 				f.initial = nil
@@ -46,5 +49,21 @@ func (p *planner) entities(s *store, name, stem string, by owner) {
 		p.addFields(item, item.name, e.Fields[len(s.Fields):], reservedInItem)
 		p.addConstructor(item, by)
 		s.entities = append(s.entities, r)
+	}
+}
+
+// addOwnTags reads the tags with which an entity declares a shared field again.
+func (p *planner) addOwnTags(f *field, own []schema.Text) {
+	own = slices.DeleteFunc(slices.Clone(own), func(tag schema.Text) bool {
+		key, _, _ := cutTag(tag)
+		refused := tagUsage[key] != "" && key != "go:key" && key != "go:query"
+		if refused {
+			p.errorf(tag.Pos, "a shared field has one Go name and type in all entities; move %s to the shared field", key)
+		}
+		return refused
+	})
+	if len(own) > 0 {
+		tags := p.tags(&schema.Field{Type: f.Type, Tags: own})
+		f.key, f.query = cmp.Or(tags.key, f.key), cmp.Or(tags.query, f.query)
 	}
 }

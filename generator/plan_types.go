@@ -1,10 +1,13 @@
 package generator
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/scalar"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
 
@@ -18,6 +21,10 @@ type object struct {
 	isNested    bool
 	// constructor is "" for a nested object without defaults.
 	constructor string
+	// empty names the unexported function that takes its place there, if the object needs one.
+	empty string
+	// fills remembers what needsFilling found, since many fields may share the object.
+	fills *bool
 	// codec, encode and decode are unexported names.
 	codec, encode, decode string
 }
@@ -34,10 +41,23 @@ type field struct {
 	typ  *goType
 	// initial is the expression that a constructor gives the field, or nil.
 	initial jen.Code
+	// hidden keeps the field out of JSON.
+	hidden bool
+	// key and query are the values of those tags.
+	key, query schema.Text
+	// isPart says that a template names the field, and isKeyPart that a table key's does.
+	isPart, isKeyPart bool
 }
 
+func (f *field) isRequired() bool { return f.Required || f.isKeyPart }
+
 // isOpt reports whether the field's Go type is a datastore.Opt.
-func (f *field) isOpt() bool { return !f.Required || f.Nullable }
+func (f *field) isOpt() bool { return (!f.isRequired() || f.Nullable) && f.typ.kind != setKind }
+
+// canLack reports whether a read must remember that the stored object lacked the field.
+func (f *field) canLack() bool {
+	return !f.isOpt() && f.typ.kind != setKind && f.typ.kind != discriminatorKind
+}
 
 type kind int
 
@@ -52,28 +72,37 @@ const (
 	objectKind
 	arrayKind
 	mapKind
+	setKind
+	bytesKind
+	textKind          // a string, through MarshalText
+	decimalKind       // a number, through MarshalText
 	discriminatorKind // of one entity: a type with no size and one value
 )
 
 // goType is the plan of a value's Go type, and of its codec.
 type goType struct {
 	kind kind
-	// name is that of the declared type, or of the built-in one. Arrays and maps have none.
+	// name is that of the declared type, or of the built-in one. Arrays, sets and maps have none.
 	name string
+	// pkg is the import path of an application's type, and origin the first field that names it.
+	pkg, origin string
+	// base is the type that an application's or a shared scalar would have had, and tag what named it instead.
+	base *goType
+	tag  string
 	// codec names a variable: of package typed if builtIn, and otherwise of the generated one.
 	codec   string
 	builtIn bool
 
 	object    *object
-	element   *field // of an array or a map
+	element   *field // of an array, a set or a map
 	constants []constant
-	// resolution is the constant of package time that a stored time is a multiple of, or "".
-	resolution string
-	entity     string
+	time      *scalar.Time
+	entity    string
 	// known are the discriminators that an unknown entity's codec refuses.
 	known []string
 }
 
+// constant has no name in an enum of the application's own type.
 type constant struct{ name, value string }
 
 var (
@@ -82,19 +111,43 @@ var (
 	intType    = &goType{kind: intKind, name: "int64", codec: "Int64Codec", builtIn: true}
 	boolType   = &goType{kind: boolKind, name: "bool", codec: "BoolCodec", builtIn: true}
 	anyType    = &goType{kind: anyKind, name: "any", codec: "AnyCodec", builtIn: true}
+	bytesType  = &goType{kind: bytesKind, name: "[]byte", codec: "BytesFormat", builtIn: true}
 
-	plainTypes  = map[schema.Type]*goType{schema.String: stringType, schema.Number: floatType, schema.Boolean: boolType}
-	mapValues   = map[string]*goType{"string": stringType, "number": floatType, "int64": intType, "boolean": boolType}
-	storedTypes = map[*goType]schema.Type{stringType: schema.String, floatType: schema.Number, intType: schema.Number, boolType: schema.Boolean}
-	timeTypes   = map[string]*goType{
-		"rfc3339": {kind: timeKind, codec: "RFC3339Codec", builtIn: true},
-		"unix":    {kind: timeKind, codec: "UnixCodec", builtIn: true, resolution: "Second"},
-		"unixms":  {kind: timeKind, codec: "UnixMilliCodec", builtIn: true, resolution: "Millisecond"},
+	anyElement = &field{Field: &schema.Field{Required: true}, typ: anyType}
+
+	plainTypes = map[schema.Type]*goType{schema.String: stringType, schema.Number: floatType, schema.Boolean: boolType}
+	mapValues  = map[string]*goType{"string": stringType, "number": floatType, "int64": intType, "boolean": boolType}
+	timeTypes  = map[string]*goType{
+		"rfc3339":   timeType(scalar.RFC3339, "RFC3339Codec"),
+		"rfc3339ms": timeType(scalar.RFC3339Milli, "RFC3339MilliFormat"),
+		"rfc3339s":  timeType(scalar.RFC3339Second, "RFC3339SecondFormat"),
+		"date":      timeType(scalar.Date, "DateFormat"),
+		"unix":      timeType(scalar.Unix, "UnixCodec"),
+		"unixms":    timeType(scalar.UnixMilli, "UnixMilliCodec"),
 	}
 )
 
+func timeType(form *scalar.Time, codec string) *goType {
+	return &goType{kind: timeKind, codec: codec, builtIn: true, time: form}
+}
+
+// stored returns the schema's type for t, or "" if it can be any.
+func (t *goType) stored() schema.Type {
+	if t.time != nil && t.time.Layout == "" {
+		return schema.Number
+	}
+	return storedTypes[t.kind]
+}
+
+var storedTypes = map[kind]schema.Type{
+	stringKind: schema.String, timeKind: schema.String, enumKind: schema.String, bytesKind: schema.String, textKind: schema.String,
+	discriminatorKind: schema.String, floatKind: schema.Number, intKind: schema.Number, decimalKind: schema.Number, boolKind: schema.Boolean,
+	objectKind: schema.Object, mapKind: schema.Object, arrayKind: schema.Array, setKind: schema.Array,
+}
+
+// isScalar reports whether a store can look for a value of t in an array.
 func (t *goType) isScalar() bool {
-	return t.kind != anyKind && t.kind != objectKind && t.kind != arrayKind && t.kind != mapKind
+	return t.kind != anyKind && t.kind != bytesKind && t.stored() != schema.Object && t.stored() != schema.Array
 }
 
 func unknownEntityType(entities []*schema.Entity, codec string) *goType {
@@ -126,46 +179,80 @@ func (p *planner) addFields(o *object, stem string, fields []*schema.Field, rese
 		names[f.name] = fieldOwner(f.Field)
 	}
 	for _, declared := range fields {
-		by, tags := fieldOwner(declared), p.tags(declared, reserved)
-		if tags.name == "" {
-			tags.name = avoid(goName(declared.Name.Value), reserved)
+		by, tags := fieldOwner(declared), p.tags(declared)
+		name := tags.name.Value
+		if slices.Contains(reserved, name) {
+			p.errorf(tags.name.Pos, "the generated code needs the name %s itself; choose another", name)
+			name = ""
 		}
-		f := &field{Field: declared, name: p.claim(names, tags.name, by)}
-		if !o.isNested {
-			p.checkRole(declared, tags)
+		if name == "" {
+			name = avoid(goName(declared.Name.Value), reserved)
 		}
-		f.typ = p.typeOf(declared, tags, stem, f.name, by)
+		f := &field{Field: declared, name: p.claim(names, name, by), hidden: tags.hidden, key: tags.key, query: tags.query}
+		if o.isNested {
+			p.refuseKeyTags(tags)
+		} else {
+			p.checkRole(f, tags)
+		}
+		f.typ = p.typeOf(declared, stem, f.name, by)
 		f.initial = p.initial(f)
 		o.add(f)
 	}
 }
 
 // typeOf plans the type of a value. If that needs declaring, it is named stem+name.
-func (p *planner) typeOf(f *schema.Field, tags tags, stem, name string, by owner) *goType {
-	t := &goType{name: avoid(stem+name, p.reserved)}
-	switch {
-	case tags.scalar != nil:
-		return tags.scalar
-	case tags.enum != nil:
-		t.kind = enumKind
-		p.claim(p.exported, t.name, by)
-		p.addConstants(t, tags)
-	case tags.mapOf != nil:
-		t.kind, t.element = mapKind, &field{Field: &schema.Field{Type: storedTypes[tags.mapOf], Required: true}, typ: tags.mapOf}
+func (p *planner) typeOf(f *schema.Field, stem, name string, by owner) *goType {
+	t := new(goType)
+	switch tags := p.tags(f); {
+	case tags.own.pkg != "" || tags.text.name != "":
+		return p.ownType(f, tags, by)
+	case tags.own.name != "":
+		return p.sharedType(tags.own.name, tags.ownPos)
+	case tags.mapOf != "":
+		values := mapValues[tags.mapOf]
+		if values == nil {
+			values = p.sharedType(tags.mapOf, tags.typePos)
+		}
+		t.kind, t.element = mapKind, &field{Field: &schema.Field{Type: values.stored(), Required: true}, typ: values}
 	case f.Type == schema.Array:
-		t.kind, t.element = arrayKind, p.element(f.Items, stem, name, by)
+		if t.kind, t.element = arrayKind, p.element(f.Items, stem, name, by); tags.set {
+			t.kind = setKind
+		}
+		if tags.set && t.element.typ.kind == bytesKind {
+			p.errorf(tags.typePos, "a set cannot hold bytes; remove go:set, or go:bytes from its items")
+		}
+	case tags.enum != nil || f.Type == schema.Object:
+		return p.declaredType(f, tags, avoid(stem+name, p.reserved), by)
+	default:
+		return plainType(f, tags)
+	}
+	t.codec = p.private(unexported(avoid(stem+name, p.reserved)) + "Codec")
+	p.current.types = append(p.current.types, t)
+	return t
+}
+
+// declaredType plans a type that the package declares: an object, an enum or a shared scalar.
+func (p *planner) declaredType(f *schema.Field, tags *tags, name string, by owner) *goType {
+	t := &goType{name: name}
+	switch {
 	case f.Type == schema.Object:
-		t.kind, t.object = objectKind, p.object(t.name, by)
+		t.kind, t.object = objectKind, p.object(name, by)
 		t.object.description, t.object.isNested, t.codec = f.Description, true, t.object.codec
-		p.addFields(t.object, t.name, f.Fields, reservedInObject)
+		p.addFields(t.object, name, f.Fields, reservedInObject)
 		if t.object.hasDefaults() {
 			p.addConstructor(t.object, by)
 		}
+	case tags.enum != nil:
+		t.kind = enumKind
+		p.claim(p.exported, name, by)
+		p.addConstants(t, tags)
 	default:
-		return plainTypes[f.Type]
+		t.base = plainType(f, tags)
+		t.kind, t.time = t.base.kind, t.base.time
+		p.claim(p.exported, name, by)
 	}
 	if t.codec == "" {
-		t.codec = p.private(unexported(t.name) + "Codec")
+		t.codec = p.private(unexported(name) + "Codec")
 	}
 	p.current.types = append(p.current.types, t)
 	return t
@@ -173,23 +260,31 @@ func (p *planner) typeOf(f *schema.Field, tags tags, stem, name string, by owner
 
 func (p *planner) element(items *schema.Field, stem, array string, by owner) *field {
 	if items == nil {
-		return &field{Field: &schema.Field{Required: true}, typ: anyType}
+		return anyElement
 	}
 	present := *items
 	present.Required = true // An array has no gaps.
-	tags := p.tags(items, nil)
-	if tags.name == "" {
-		tags.name = elementName(array)
+	tags := p.tags(items)
+	p.refuseKeyTags(tags)
+	if tags.set {
+		p.errorf(tags.typePos, "an array's element cannot be a set, since an empty one is absent; put it in an object, or remove the tag")
 	}
-	return &field{Field: &present, name: tags.name, typ: p.typeOf(items, tags, stem, tags.name, by)}
+	if tags.hidden {
+		p.errorf(items.Name.Pos, "go:json is for a field, not for an array's items; move the tag to the array")
+	}
+	name := cmp.Or(tags.name.Value, elementName(array))
+	return &field{Field: &present, name: name, typ: p.typeOf(items, stem, name, by)}
 }
 
-func (p *planner) addConstants(t *goType, tags tags) {
+func (p *planner) addConstants(t *goType, tags *tags) {
 	seen := map[string]string{}
 	for _, value := range tags.enum {
-		name := t.name + goName(value)
-		if first, clash := seen[name]; clash {
-			p.errorf(tags.typePos, "the values %q and %q both need the Go name %s; remove one, or the tag", first, value, name)
+		name := t.name + cmp.Or(tags.constants[value].Value, goName(value))
+		if first, clash := seen[name]; clash && first == value {
+			p.errorf(tags.typePos, "the value %q is there twice; remove one", value)
+			continue
+		} else if clash {
+			p.errorf(tags.typePos, "the values %q and %q both need the Go name %s; name one with a tag such as %q", first, value, name, "go:const=Other:"+value)
 			continue
 		}
 		seen[name] = value

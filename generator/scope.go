@@ -42,6 +42,32 @@ func (p *planner) claim(in scope, name string, by owner) string {
 	return name
 }
 
+// free takes a name that later releases added. Users' names were there first, so it gives way
+// with trailing underscores.
+func (in scope) free(name string) string {
+	for _, taken := in[name]; taken; _, taken = in[name] {
+		name += "_"
+	}
+	in[name] = owner{what: "generated code"}
+	return name
+}
+
+// nameLater sets a package-level name of that kind, once all others are known.
+func (p *planner) nameLater(target *string, name string) {
+	p.later = append(p.later, func() { *target = p.exported.free(name) })
+}
+
+// methodName returns such a name for a method that some structs all have.
+func methodName(name string, objects ...*object) string {
+	fields := scope{}
+	for _, o := range objects {
+		for _, f := range o.fields {
+			fields[f.name] = owner{}
+		}
+	}
+	return fields.free(name)
+}
+
 // private returns a package-level name that no application depends on, so it may be numbered.
 func (p *planner) private(name string) string {
 	return numbered(p.privateNames, name, "")

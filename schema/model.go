@@ -61,6 +61,7 @@ type Entity struct {
 	Name        Text
 	Description string
 	// Fields are copies of the shared fields, required as this entity says, followed by its own.
+	// Where it declares a shared field again, the copy has those tags after the shared ones.
 	Fields []*Field
 }
 

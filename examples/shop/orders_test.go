@@ -138,7 +138,8 @@ func TestLinksNoStoreSDKAndNothingOfTheGenerator(t *testing.T) {
 		t.Fatalf("the list lacks the memory driver: %q", packages)
 	}
 	for _, path := range packages {
-		if !strings.HasPrefix(path, module+"runtime/") && !strings.HasPrefix(path, module+"examples/") && path != "github.com/google/btree" {
+		others := []string{"github.com/google/btree", module + "internal/storage/scalar", module + "internal/storage/keytemplate"}
+		if !strings.HasPrefix(path, module+"runtime/") && !strings.HasPrefix(path, module+"examples/") && !slices.Contains(others, path) {
 			t.Errorf("the example links %s", path)
 		}
 	}

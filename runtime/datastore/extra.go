@@ -18,12 +18,13 @@ import (
 // Its values are those that encoding/json decodes with UseNumber (nil, bool, string,
 // json.Number, []any and map[string]any), or an [Opaque].
 //
-// It also remembers that the object was projected, or lacked a required field.
-// Replacing it forgets both.
+// It also remembers that the object was projected or lacked a required field, and what
+// a put must write back as it was stored. Replacing it forgets all that.
 type Extra box.Of[schemaless.Member, *schemaless.Fields]
 
 // Opaque is a value that only one store has, such as a set or binary data in DynamoDB.
-// It can be compared with ==, and put back into that store.
+// It can be compared with ==, and put back into that store. Its methods Bytes, Strings and
+// Numbers read binary data and sets, and report whether it is of that kind.
 type Opaque = schemaless.Opaque
 
 // Get returns a copy of a field's value.
@@ -38,6 +39,7 @@ func (e Extra) Get(name string) (any, bool) {
 
 // Set stores a copy of value, which may be of any type that encoding/json can write. If it
 // cannot be stored, or the name is declared or reserved, the put is [ErrInvalidArgument].
+// As in JSON, a []byte becomes base64 text. To store binary data, declare the field with go:bytes.
 func (e *Extra) Set(name string, value any) {
 	v, err := schemaless.FromGo(value)
 	*e = box.Seal[Extra](box.Open(*e).Replace(name, schemaless.Member{Name: name, Value: v, Err: err}))

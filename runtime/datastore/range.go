@@ -21,42 +21,63 @@ type PrefixQuery[T any] struct{ RangeQuery[T, string] }
 //
 //go:noinline
 func (q PrefixQuery[T]) StartsWith(prefix string) Query[T] {
-	return within(q.RangeQuery, driver.StartsWith, prefix)
+	return within(Query[T](q.RangeQuery), driver.StartsWith, prefix)
 }
+
+// TextQuery is a [PrefixQuery] whose sort field has a string type of its own.
+type TextQuery[T any, S ~string] struct{ RangeQuery[T, S] }
+
+// StartsWith keeps the items whose sort value has a prefix.
+//
+//go:noinline
+func (q TextQuery[T, S]) StartsWith(prefix string) Query[T] {
+	return within(Query[T](q.RangeQuery), driver.StartsWith, S(prefix))
+}
+
+// EqQuery is a [Query] whose sort values, of type S, are not stored in their own order: a
+// type with MarshalText, or an integer that a key's template does not pad.
+type EqQuery[T, S any] struct{ Query[T] }
 
 // Eq keeps the items whose sort value is v.
 //
 //go:noinline
-func (q RangeQuery[T, S]) Eq(v S) Query[T] { return within(q, driver.Eq, v) }
+func (q EqQuery[T, S]) Eq(v S) Query[T] { return within(q.Query, driver.Eq, v) }
+
+// Eq keeps the items whose sort value is v.
+//
+//go:noinline
+func (q RangeQuery[T, S]) Eq(v S) Query[T] { return within(Query[T](q), driver.Eq, v) }
 
 // Lt keeps the items whose sort value is below v.
 //
 //go:noinline
-func (q RangeQuery[T, S]) Lt(v S) Query[T] { return within(q, driver.Lt, v) }
+func (q RangeQuery[T, S]) Lt(v S) Query[T] { return within(Query[T](q), driver.Lt, v) }
 
 // Le keeps the items whose sort value is at most v.
 //
 //go:noinline
-func (q RangeQuery[T, S]) Le(v S) Query[T] { return within(q, driver.Le, v) }
+func (q RangeQuery[T, S]) Le(v S) Query[T] { return within(Query[T](q), driver.Le, v) }
 
 // Gt keeps the items whose sort value is above v.
 //
 //go:noinline
-func (q RangeQuery[T, S]) Gt(v S) Query[T] { return within(q, driver.Gt, v) }
+func (q RangeQuery[T, S]) Gt(v S) Query[T] { return within(Query[T](q), driver.Gt, v) }
 
 // Ge keeps the items whose sort value is at least v.
 //
 //go:noinline
-func (q RangeQuery[T, S]) Ge(v S) Query[T] { return within(q, driver.Ge, v) }
+func (q RangeQuery[T, S]) Ge(v S) Query[T] { return within(Query[T](q), driver.Ge, v) }
 
 // Between keeps the items whose sort value is from low to high, both included.
 //
 //go:noinline
-func (q RangeQuery[T, S]) Between(low, high S) Query[T] { return within(q, driver.Between, low, high) }
+func (q RangeQuery[T, S]) Between(low, high S) Query[T] {
+	return within(Query[T](q), driver.Between, low, high)
+}
 
 //go:noinline
-func within[T, S any](q RangeQuery[T, S], op driver.Operator, bounds ...S) Query[T] {
-	reading := box.Open(Query[T](q))
+func within[T, S any](q Query[T], op driver.Operator, bounds ...S) Query[T] {
+	reading := box.Open(q)
 	encode, ok := reading.Bounds.(engine.BoundEncoder[S])
 	if !ok {
 		return Query[T]{} // Running it reports the zero value.
@@ -65,7 +86,7 @@ func within[T, S any](q RangeQuery[T, S], op driver.Operator, bounds ...S) Query
 	for i, bound := range bounds {
 		operands[i] = encode(bound)
 	}
-	return with(Query[T](q), reading.Query.Within(op, operands[:]...))
+	return with(q, reading.Query.Within(op, operands[:]...))
 }
 
 // Filter is like [Query.Filter].

@@ -165,7 +165,7 @@ var valueCases = []testCase{
 			{"number for a string", `{"text": 1}`, "text"},
 			{"string for a number", `{"amount": "1"}`, "amount"},
 			{"string for a boolean", `{"flag": "true"}`, "flag"},
-			{"null for a required string", `{"title": null}`, "title"},
+			{"null for an element", `{"words": [null]}`, "words"},
 			{"fraction for an integer", `{"count": 1.5}`, "count"},
 			{"integer beyond int64", `{"count": 1e19}`, "count"},
 			{"object for an array", `{"words": {}}`, "words"},

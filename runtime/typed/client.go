@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/keytemplate"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
@@ -17,6 +18,8 @@ type Table struct {
 	Schema driver.Schema
 	// Discriminator is the field that selects an entity, or "".
 	Discriminator string
+
+	layout *keytemplate.Layout
 }
 
 // Client holds a blueprint's tables on one driver.
@@ -33,7 +36,7 @@ func NewClient(d datastore.Driver, options []datastore.Option, tables ...*Table)
 	}
 	datastores := make([]engine.Datastore, len(tables))
 	for i, table := range tables {
-		datastores[i] = engine.Datastore(*table)
+		datastores[i] = engine.Datastore{Resource: table.Resource, Schema: table.Schema, Discriminator: table.Discriminator, Layout: table.layout}
 	}
 	c := &Client{tables: engine.Bind(d, settings, datastores), of: make(map[*Table]*engine.Table, len(tables))}
 	for i, table := range tables {

@@ -28,14 +28,26 @@ const (
 	MayBeNull
 )
 
-// Encode writes a required field. One that the stored object lacked stays absent while it is zero.
+// Encode writes a required field. One that the stored object lacked, or held as null, stays so while it is zero.
 //
 //go:noinline
 func Encode[V any](w *Writer, name string, f Format[V], v V) {
-	if w.field(name) && isZero(f, v) {
-		w.reject(errRequired)
+	if stored, lacked := w.field(name); lacked && isZero(f, v) {
+		w.addNothing(stored.Kind() == driver.Null, 0)
 		return
 	}
+	f.encode(w, v)
+}
+
+// EncodeZeroDefault is like [Encode] for a field whose default is zero, which is therefore always written.
+//
+//go:noinline
+func EncodeZeroDefault[V any](w *Writer, name string, f Format[V], v V) {
+	if w.validating {
+		Encode(w, name, f, v)
+		return
+	}
+	w.field(name)
 	f.encode(w, v)
 }
 
@@ -63,8 +75,13 @@ func (w *Writer) addNothing(null bool, allowed Presence) {
 	}
 }
 
-// Decode reads the current field, which is required.
-func Decode[V any](r *Reader, f Format[V]) V { return f.decode(r) }
+// Decode reads the current field, which is required. A stored null is read as zero.
+func Decode[V any](r *Reader, f Format[V]) (v V) {
+	if r.value.Kind() == driver.Null && r.noteNull() {
+		return v
+	}
+	return f.decode(r)
+}
 
 // DecodeOpt reads the current field, which may be null.
 //
@@ -95,12 +112,6 @@ func (w *Writer) finishValidating() error {
 	writers.Put(w)
 	return errors.Join(errs...)
 }
-
-// KeyPart is the value of a key field.
-type KeyPart struct{ operand engine.Operand }
-
-// Key returns v as the value of a key field.
-func Key[V any](f Format[V], v V) KeyPart { return KeyPart{operand(f, nil, v)} }
 
 // operand encodes a value that stands at a path in its item.
 //

@@ -22,6 +22,7 @@ func ObjectOf[V any](encode func(*Writer, V), decode func(*Reader) V) Format[V] 
 		},
 		decode: func(r *Reader) (v V) {
 			if r.begin(driver.Object) {
+				r.innermost().isStruct = true
 				v = decode(r)
 				r.end()
 			}
@@ -50,13 +51,16 @@ func ArrayOf[E any](element Format[E]) Format[[]E] {
 			w.end(driver.Array)
 		},
 		decode: func(r *Reader) []E {
+			if r.isNilJSON() {
+				return []E{}
+			}
 			if !r.begin(driver.Array) {
 				return nil
 			}
 			var few [4]E // A short list is gathered on the stack, and allocated once.
 			elements := few[:0]
 			for r.Next() {
-				r.open[len(r.open)-1].index = len(elements)
+				r.innermost().index = len(elements)
 				elements = append(elements, element.decode(r))
 			}
 			r.end()
@@ -87,25 +91,67 @@ func NullableOf[V any](value Format[V]) Format[datastore.Opt[V]] {
 //
 //go:noinline
 func MapOf[V any](value Format[V]) Format[map[string]V] {
-	encode := func(w *Writer, m map[string]V) {
-		if m != nil {
-			w.made++
-		}
-		for _, key := range slices.Sorted(maps.Keys(m)) {
-			w.field(key)
-			if err := limit.Text(key); err != nil {
-				w.fail(err)
+	return Format[map[string]V]{
+		encode: func(w *Writer, m map[string]V) {
+			if m != nil {
+				w.made++
 			}
-			value.encode(w, m[key])
-		}
+			w.begin(driver.Object)
+			for _, key := range slices.Sorted(maps.Keys(m)) {
+				if w.hasGivenUp() {
+					break
+				}
+				w.field(key)
+				if err := limit.Text(key); err != nil {
+					w.fail(err)
+				}
+				value.encode(w, m[key])
+			}
+			w.end(driver.Object)
+		},
+		decode: func(r *Reader) map[string]V {
+			m := map[string]V{}
+			if r.isNilJSON() || !r.begin(driver.Object) {
+				return m
+			}
+			for r.Next() {
+				m[strings.Clone(r.Name())] = value.decode(r)
+			}
+			r.end()
+			return m
+		},
 	}
-	return ObjectOf(encode, func(r *Reader) map[string]V {
-		m := map[string]V{}
-		for r.Next() {
-			m[strings.Clone(r.Name())] = value.decode(r)
-		}
-		return m
-	})
+}
+
+// SetOf returns the format of a set of strings or of numbers. It is read as a sorted slice
+// without repeats, from a set or from an array. An empty one is absent.
+//
+//go:noinline
+func SetOf[E any](element Format[E]) Format[[]E] {
+	return Format[[]E]{
+		encode: func(w *Writer, elements []E) {
+			w.addSet(len(elements), func(i int) { element.encode(w, elements[i]) })
+		},
+		decode: func(r *Reader) (elements []E) {
+			type member struct {
+				stored driver.Value
+				value  E
+			}
+			var members []member
+			r.eachMember(func() {
+				v := element.decode(r)
+				members = append(members, member{operand(element, nil, v).Value, v})
+			})
+			// Two spellings may be read as one value, so they are sorted as they would be written.
+			slices.SortFunc(members, func(a, b member) int { return driver.Compare(a.stored, b.stored) })
+			for i, m := range members {
+				if i == 0 || m.stored != members[i-1].stored {
+					elements = append(elements, m.value)
+				}
+			}
+			return slices.Clip(elements)
+		},
+	}
 }
 
 // EncodePointer writes the entity that a union's item points to.

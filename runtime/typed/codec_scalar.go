@@ -1,14 +1,16 @@
 package typed
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/scalar"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/schemaless"
@@ -88,14 +90,8 @@ func decodeInt64(r *Reader) int64 {
 	if !r.is(driver.Number) {
 		return 0
 	}
-	text := r.value.Text()
-	if n, ok := shortInteger(text); ok {
-		return n
-	}
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		r.fail("the number is not an integer within the range of int64")
-	}
+	n, err := scalar.Int64(r.value.Text())
+	r.check(err)
 	return n
 }
 
@@ -103,36 +99,38 @@ func decodeFloat64(r *Reader) float64 {
 	if !r.is(driver.Number) {
 		return 0
 	}
-	text := r.value.Text()
-	if n, ok := shortInteger(text); ok {
-		return float64(n)
+	f, err := scalar.Float64(r.value.Text())
+	if err == nil && scalar.Respells(r.value.Text(), f) && r.atKey() {
+		err = scalar.ErrFloat64Key
 	}
-	f, err := strconv.ParseFloat(text, 64)
-	// A fraction may be rounded, but an integer is often an id or money.
-	changed := !strings.Contains(text, ".") && text != strconv.FormatFloat(f, 'f', -1, 64) && text != strconv.FormatFloat(f, 'f', 0, 64)
-	if err != nil || changed {
-		r.fail("a float64 cannot hold the number exactly")
-	} else if len(text) > exactDigits && r.atKey() && text != strconv.FormatFloat(f, 'f', -1, 64) {
-		// Writing the item back would make a second one, under another key.
-		r.fail("a number in a key must be a float64's shortest decimal")
-	}
+	r.check(err)
 	return f
 }
 
-// exactDigits is how many digits of any number survive a float64.
-const exactDigits = 15
+// BytesFormat is that of binary data. It also reads base64 text, which is how some stores hold it.
+var BytesFormat = Format[[]byte]{encode: encodeBytes, decode: decodeBytes}
 
-// shortInteger reads the usual number: one without sign or fraction that a float64 holds exactly.
-func shortInteger(text string) (n int64, ok bool) {
-	if len(text) > exactDigits {
-		return 0, false
+func encodeBytes(w *Writer, data []byte) {
+	if data != nil {
+		w.made++
 	}
-	for i := range len(text) {
-		digit := text[i] - '0'
-		if digit > 9 {
-			return 0, false
-		}
-		n = n*10 + int64(digit)
+	if len(data) > eval.MaxItemSize {
+		w.fail(limit.ErrItemSize)
+		return
 	}
-	return n, true
+	w.add(driver.BinaryValue(string(data)))
+}
+
+func decodeBytes(r *Reader) []byte {
+	if data, ok := r.value.Binary(); ok || r.isNilJSON() {
+		return append(make([]byte, 0, len(data)), data...)
+	}
+	if !r.is(driver.String) {
+		return nil
+	}
+	data, err := base64.StdEncoding.Strict().DecodeString(r.value.Text())
+	if err != nil {
+		r.fail("the text is not base64")
+	}
+	return slices.Clip(data)
 }

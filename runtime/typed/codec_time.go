@@ -1,64 +1,83 @@
 package typed
 
 import (
-	"errors"
 	"time"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/scalar"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/schemaless"
 )
 
-// The codecs of times, which are read in UTC. Text is written at a fixed width, so that
-// it sorts. The numbers drop what is finer than their unit.
+// The formats of times, which are read in UTC. Text is written at a fixed width, so that it sorts.
+// A value loses what is finer than the stored unit, unless it was stored so and has not changed.
 var (
-	RFC3339Codec   = Codec[time.Time]{encode: encodeRFC3339, decode: decodeRFC3339}
-	UnixCodec      = unixCodec(time.Time.Unix, func(n int64) time.Time { return time.Unix(n, 0) })
-	UnixMilliCodec = unixCodec(time.Time.UnixMilli, time.UnixMilli)
+	RFC3339Codec        = Codec[time.Time](timeFormat(scalar.RFC3339))
+	UnixCodec           = Codec[time.Time](timeFormat(scalar.Unix))
+	UnixMilliCodec      = Codec[time.Time](timeFormat(scalar.UnixMilli))
+	RFC3339MilliFormat  = timeFormat(scalar.RFC3339Milli)
+	RFC3339SecondFormat = timeFormat(scalar.RFC3339Second)
+	DateFormat          = timeFormat(scalar.Date)
 )
 
-const fixedWidth = "2006-01-02T15:04:05.000000000Z"
-
-var errYear = errors.New("the time is outside the years 0 to 9999")
-
-// inRange reports whether RFC 3339 can spell t, which its JSON needs in any stored form.
-func inRange(t time.Time) bool {
-	year := t.UTC().Year()
-	return 0 <= year && year <= 9999
-}
-
-func encodeRFC3339(w *Writer, t time.Time) {
-	if !inRange(t) {
-		w.fail(errYear)
+func timeFormat(form *scalar.Time) Format[time.Time] {
+	return Format[time.Time]{
+		encode: func(w *Writer, t time.Time) { encodeTime(w, form, t) },
+		decode: func(r *Reader) time.Time { return decodeTime(r, form) },
 	}
-	w.add(driver.StringValue(t.UTC().Format(fixedWidth)))
 }
 
-func decodeRFC3339(r *Reader) time.Time {
-	text := decodeString(r)
-	t, err := time.Parse(time.RFC3339Nano, text)
-	switch t = t.UTC(); {
-	case err != nil || !inRange(t):
-		r.fail("the text is not an RFC 3339 time")
-	case r.atKey() && t.Format(fixedWidth) != text:
+func encodeTime(w *Writer, form *scalar.Time, t time.Time) {
+	if err := form.Check(t); err != nil {
+		w.fail(err)
+	}
+	switch stored := w.finer(t); {
+	case stored.Kind() != driver.Absent:
+		w.add(stored)
+	case form.Layout == "":
+		encodeInt64(w, form.Count(t))
+	default:
+		w.add(driver.StringValue(form.Format(t)))
+	}
+}
+
+// finer returns what a time was read from, if that had digits below its unit.
+func (w *Writer) finer(t time.Time) (stored driver.Value) {
+	for i := len(w.open) - 1; i >= 0 && stored.Kind() == driver.Absent; i-- {
+		if object := &w.open[i]; object.extra != nil && object.extra.Finer != nil {
+			stored = object.extra.Finer[schemaless.ReadTime{Field: object.name, Time: t.UTC()}]
+		}
+	}
+	return stored
+}
+
+func decodeTime(r *Reader, form *scalar.Time) time.Time {
+	if r.parsing && (form != scalar.Date || len(r.value.Text()) != len(time.DateOnly)) {
+		return parseTime(r)
+	}
+	kind := driver.String
+	if form.Layout == "" {
+		kind = driver.Number
+	}
+	if !r.is(kind) {
+		return time.Time{}
+	}
+	t, finer, err := form.Parse(r.value.Text())
+	switch {
+	case err != nil:
+		r.check(err)
+	case (finer || form.Layout != "") && r.atKey() && form.Format(t) != r.value.Text():
 		// Writing the item back would make a second one, under another key.
-		r.fail("a time in a key must be spelled as " + fixedWidth)
+		r.fail("a time in a key must be spelled as " + form.Format(time.Date(2006, time.January, 2, 15, 4, 5, 0, time.UTC)))
+	case finer:
+		r.noteFiner(t)
 	}
 	return t
 }
 
-func unixCodec(toNumber func(time.Time) int64, toTime func(int64) time.Time) Codec[time.Time] {
-	return Codec[time.Time]{
-		encode: func(w *Writer, t time.Time) {
-			if !inRange(t) {
-				w.fail(errYear)
-			}
-			encodeInt64(w, toNumber(t))
-		},
-		decode: func(r *Reader) time.Time {
-			t := toTime(decodeInt64(r)).UTC()
-			if !inRange(t) {
-				r.fail(errYear.Error())
-			}
-			return t
-		},
+// parseTime reads JSON, which spells every time in RFC 3339. It keeps the offset, which decides a date.
+func parseTime(r *Reader) (t time.Time) {
+	if r.is(driver.String) && t.UnmarshalText([]byte(r.value.Text())) != nil {
+		r.check(scalar.ErrNotRFC3339)
 	}
+	return t
 }

@@ -17,6 +17,12 @@ func At(names ...string) Place { return Place{expr.Place{Path: names}} }
 // BelowOptional returns the place of a field below an object that may be absent or null.
 func BelowOptional(names ...string) Place { return Place{expr.Place{Path: names, Unsure: true}} }
 
+// InMap says that the place's last names lead into a map's entry.
+func (p Place) InMap(names int) Place {
+	p.in.InMap = names
+	return p
+}
+
 //go:noinline
 func siteOf[V any](place Place, format Format[V]) *expr.Site[V] {
 	encode := func(at driver.Path, v V) engine.Operand { return operand(format, at, v) }
@@ -45,6 +51,13 @@ func MapPath[Entry ~expr.Leaf[P, V], P, V any](place Place, value Format[V], pre
 	entries := siteOf(place, value)
 	entries.Unsure = entries.Unsure || presence != 0
 	return expr.NewEntries[P](siteOf(place, MapOf(value)), func(key string) Entry { return expr.NewLeaf[P](entrySite(entries, key)) })
+}
+
+// ObjectMapPath is like [MapPath] for a map of objects, whose entries have paths for their fields.
+//
+//go:noinline
+func ObjectMapPath[P, V, Entry any](place Place, value Format[V], entry func(key string) Entry) expr.Entries[P, V, Entry] {
+	return expr.NewEntries[P](siteOf(place, MapOf(value)), entry)
 }
 
 // entrySite makes the site of a map's entry, and its path, in one allocation.

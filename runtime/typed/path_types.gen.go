@@ -4,23 +4,134 @@ package typed
 
 import "github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 
-// ScalarKey is the path of an enum.
-// It is a table key or the discriminator, which no update may change.
+// ScalarKey is the path of an enum, or a type with MarshalText.
+// No update may change it: it is a table key or part of one, the discriminator, or on a union part of an index field.
 //
 // Its methods are Exists, NotExists, Eq, Ne, In.
 type ScalarKey[T any, V any] = expr.ScalarKey[*T, V]
 
+// NullableScalarKey is the path of an enum, or a type with MarshalText.
+// No update may change it: it is a table key or part of one, the discriminator, or on a union part of an index field.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, IsNull, SetNull.
+type NullableScalarKey[T any, V any] = expr.NullableScalarKey[*T, V]
+
 // OrderedKey is the path of a number or a time.
-// It is a table key or the discriminator, which no update may change.
+// No update may change it: it is a table key or part of one, the discriminator, or on a union part of an index field.
 //
 // Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between.
 type OrderedKey[T any, V any] = expr.OrderedKey[*T, V]
 
+// NullableOrderedKey is the path of a number or a time.
+// No update may change it: it is a table key or part of one, the discriminator, or on a union part of an index field.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, IsNull, SetNull.
+type NullableOrderedKey[T any, V any] = expr.NullableOrderedKey[*T, V]
+
+// TextKey is the path of a string of the type V.
+// No update may change it: it is a table key or part of one, the discriminator, or on a union part of an index field.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains.
+type TextKey[T any, V any] = expr.TextKey[*T, V]
+
+// NullableTextKey is the path of a string of the type V.
+// No update may change it: it is a table key or part of one, the discriminator, or on a union part of an index field.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, IsNull, SetNull.
+type NullableTextKey[T any, V any] = expr.NullableTextKey[*T, V]
+
 // StringKey is the path of a string.
-// It is a table key or the discriminator, which no update may change.
+// No update may change it: it is a table key or part of one, the discriminator, or on a union part of an index field.
 //
 // Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains.
 type StringKey[T any] = expr.StringKey[*T]
+
+// OptionalScalarPart is the path of an enum, or a type with MarshalText.
+// It is not required, and an index field is composed of it.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Set, Remove.
+type OptionalScalarPart[T any, V any] = expr.OptionalScalarPart[*T, V]
+
+// OptionalNullableScalarPart is the path of an enum, or a type with MarshalText.
+// It is not required, and an index field is composed of it.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Set, IsNull, SetNull, Remove.
+type OptionalNullableScalarPart[T any, V any] = expr.OptionalNullableScalarPart[*T, V]
+
+// OptionalOrderedPart is the path of an integer or a time.
+// It is not required, and an index field is composed of it.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Remove.
+type OptionalOrderedPart[T any, V any] = expr.OptionalOrderedPart[*T, V]
+
+// OptionalNullableOrderedPart is the path of an integer or a time.
+// It is not required, and an index field is composed of it.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, IsNull, SetNull, Remove.
+type OptionalNullableOrderedPart[T any, V any] = expr.OptionalNullableOrderedPart[*T, V]
+
+// OptionalTextPart is the path of a string of the type V.
+// It is not required, and an index field is composed of it.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, Remove.
+type OptionalTextPart[T any, V any] = expr.OptionalTextPart[*T, V]
+
+// OptionalNullableTextPart is the path of a string of the type V.
+// It is not required, and an index field is composed of it.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, IsNull, SetNull, Remove.
+type OptionalNullableTextPart[T any, V any] = expr.OptionalNullableTextPart[*T, V]
+
+// Text is the path of a string of the type V.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set.
+type Text[T any, V any] = expr.Text[*T, V]
+
+// NullableText is the path of a string of the type V.
+// It may be null.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, IsNull, SetNull.
+type NullableText[T any, V any] = expr.NullableText[*T, V]
+
+// OptionalText is the path of a string of the type V.
+// It is not required.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, Remove.
+type OptionalText[T any, V any] = expr.OptionalText[*T, V]
+
+// OptionalNullableText is the path of a string of the type V.
+// It is not required, and may be null.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, IsNull, SetNull, Remove.
+type OptionalNullableText[T any, V any] = expr.OptionalNullableText[*T, V]
+
+// Ordered is the path of a time of the type V, or an integer that is part of an index field.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set.
+type Ordered[T any, V any] = expr.Ordered[*T, V]
+
+// NullableOrdered is the path of a time of the type V, or an integer that is part of an index field.
+// It may be null.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, IsNull, SetNull.
+type NullableOrdered[T any, V any] = expr.NullableOrdered[*T, V]
+
+// OptionalOrdered is the path of a time of the type V, or an integer that is part of an index field.
+// It is not required.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Remove.
+type OptionalOrdered[T any, V any] = expr.OptionalOrdered[*T, V]
+
+// OptionalNullableOrdered is the path of a time of the type V, or an integer that is part of an index field.
+// It is not required, and may be null.
+//
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, IsNull, SetNull, Remove.
+type OptionalNullableOrdered[T any, V any] = expr.OptionalNullableOrdered[*T, V]
+
+// Set is the path of a set V of the scalars E, which is absent while it is empty.
+//
+// Its methods are Exists, NotExists, Contains, Set, Add, Delete, Remove.
+type Set[T any, V, E any] = expr.Set[*T, V, E]
 
 // Value is the path of an object, or an array of anything but scalars.
 //
@@ -45,24 +156,24 @@ type OptionalValue[T any, V any] = expr.OptionalValue[*T, V]
 // Its methods are Exists, NotExists, Set, IsNull, SetNull, Remove.
 type OptionalNullableValue[T any, V any] = expr.OptionalNullableValue[*T, V]
 
-// Scalar is the path of a boolean or an enum.
+// Scalar is the path of a boolean, an enum, bytes, or a type with MarshalText.
 //
 // Its methods are Exists, NotExists, Eq, Ne, In, Set.
 type Scalar[T any, V any] = expr.Scalar[*T, V]
 
-// NullableScalar is the path of a boolean or an enum.
+// NullableScalar is the path of a boolean, an enum, bytes, or a type with MarshalText.
 // It may be null.
 //
 // Its methods are Exists, NotExists, Eq, Ne, In, Set, IsNull, SetNull.
 type NullableScalar[T any, V any] = expr.NullableScalar[*T, V]
 
-// OptionalScalar is the path of a boolean or an enum.
+// OptionalScalar is the path of a boolean, an enum, bytes, or a type with MarshalText.
 // It is not required.
 //
 // Its methods are Exists, NotExists, Eq, Ne, In, Set, Remove.
 type OptionalScalar[T any, V any] = expr.OptionalScalar[*T, V]
 
-// OptionalNullableScalar is the path of a boolean or an enum.
+// OptionalNullableScalar is the path of a boolean, an enum, bytes, or a type with MarshalText.
 // It is not required, and may be null.
 //
 // Its methods are Exists, NotExists, Eq, Ne, In, Set, IsNull, SetNull, Remove.
@@ -121,25 +232,25 @@ type OptionalNullableTime[T any] = expr.OptionalNullableTime[*T]
 // Number is the path of a number.
 //
 // Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Increment.
-type Number[T any, N int64 | float64] = expr.Number[*T, N]
+type Number[T any, N any] = expr.Number[*T, N]
 
 // NullableNumber is the path of a number.
 // It may be null.
 //
 // Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Increment, IsNull, SetNull.
-type NullableNumber[T any, N int64 | float64] = expr.NullableNumber[*T, N]
+type NullableNumber[T any, N any] = expr.NullableNumber[*T, N]
 
 // OptionalNumber is the path of a number.
 // It is not required.
 //
 // Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Increment, Remove.
-type OptionalNumber[T any, N int64 | float64] = expr.OptionalNumber[*T, N]
+type OptionalNumber[T any, N any] = expr.OptionalNumber[*T, N]
 
 // OptionalNullableNumber is the path of a number.
 // It is not required, and may be null.
 //
 // Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Increment, IsNull, SetNull, Remove.
-type OptionalNullableNumber[T any, N int64 | float64] = expr.OptionalNullableNumber[*T, N]
+type OptionalNullableNumber[T any, N any] = expr.OptionalNullableNumber[*T, N]
 
 // List is the path of a slice V whose elements are the scalars E, or null.
 //

@@ -1,9 +1,11 @@
 package typed
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
@@ -33,26 +35,38 @@ type decoding struct {
 	// only is the projection of the item.
 	only engine.Projection
 	// kept holds the undeclared fields of the open objects.
-	kept    []schemaless.Member
-	key     driver.Key
-	entity  driver.Value
-	problem *datastore.DecodeError
+	kept   []schemaless.Member
+	key    driver.Key
+	entity driver.Value
+	// composed is in use if the item has templates.
+	composed
+	// parsing says that the source is a client's JSON, all of whose problems are wanted. Otherwise only the first is.
+	parsing  bool
+	problems []problem
 }
 
 type reading struct {
 	step
 	only      engine.Projection
 	firstKept int
+	// isStruct tells a declared object from a map. Only it has an Extra to keep marks in.
+	isStruct bool
+	marks    *schemaless.Fields
 }
 
 var (
 	readers     = sync.Pool{New: func() any { return new(Reader) }}
 	partialMark = box.Seal[datastore.Extra](&schemaless.Fields{Partial: true})
+	noTable     = new(engine.Table)
 )
 
 func newReader(source driver.Reader, table *engine.Table, only engine.Projection) *Reader {
 	r := readers.Get().(*Reader)
-	r.decoding = decoding{source: source, table: table, only: only, value: driver.EmptyObject(), open: r.open[:0], kept: r.kept[:0]}
+	r.decoding = decoding{
+		source: source, table: table, only: only, value: driver.EmptyObject(),
+		open: r.open[:0], kept: r.kept[:0], composed: composed{values: r.values[:0]},
+	}
+	r.follow(table.Templates)
 	return r
 }
 
@@ -66,9 +80,9 @@ func (r *Reader) finish() (engine.Revision, error) {
 		return engine.Revision{}, source.Err()
 	case table.Entity != "" && r.entity != driver.StringValue(table.Entity):
 		return engine.Revision{}, engine.ErrOtherEntity
-	case r.problem != nil:
-		r.problem.Key = table.Describe(r.key)
-		return engine.Revision{}, engine.Undecodable{Err: r.problem}
+	case r.problems != nil:
+		first := r.problems[0]
+		return engine.Revision{}, engine.Undecodable{Err: &datastore.DecodeError{Key: table.Describe(r.key), Field: first.field, Reason: first.err.Error()}}
 	}
 	token, _ := source.Revision()
 	return engine.NewRevision(driver.Key{Partition: owned(r.key.Partition), Sort: owned(r.key.Sort)}, token), nil
@@ -84,14 +98,14 @@ func owned(v driver.Value) driver.Value {
 
 // Next moves to the next field of the object being read, and reports whether there is one.
 func (r *Reader) Next() bool {
-	current := &r.open[len(r.open)-1]
+	current := r.innermost()
 	for {
 		if isContainer(r.value) {
 			r.skip()
 		}
 		name, v := r.source.Next()
 		if current.name, r.value = name, v; v.Kind() == driver.Absent {
-			return false
+			return r.templates != nil && len(r.open) == 1 && r.nextImplied()
 		}
 		if len(r.open) == 1 && !r.noteTopLevel(name, v) {
 			continue
@@ -113,51 +127,104 @@ func (r *Reader) noteTopLevel(name string, v driver.Value) bool {
 	case name == schema.Sort.Name && schema.Sort.Kind != driver.Absent:
 		r.key.Sort = v
 	}
-	if r.table.Entity != "" && name == r.table.Discriminator {
+	if name == r.table.Discriminator && name != "" {
 		r.entity = v
 	}
-	return name != driver.RevisionField
+	return (r.templates == nil || r.notePart(name, v)) && (name != driver.RevisionField || r.parsing)
 }
 
+func (r *Reader) innermost() *reading { return &r.open[len(r.open)-1] }
+
 // Name returns the current field's name.
-func (r *Reader) Name() string { return r.open[len(r.open)-1].name }
+func (r *Reader) Name() string { return r.innermost().name }
+
+// Parsing reports whether a client's JSON is being read, and not a stored item.
+func (r *Reader) Parsing() bool { return r.parsing }
 
 // Keep holds the current field, which the schema does not declare, for [Reader.Extra].
+// In a client's JSON it is an error.
 func (r *Reader) Keep() {
+	if r.parsing {
+		r.fail("there is no such field")
+		return
+	}
+	r.KeepContent()
+}
+
+// KeepContent is like Keep for an object that declares no fields, and so takes any.
+func (r *Reader) KeepContent() {
 	r.kept = append(r.kept, schemaless.Member{Name: strings.Clone(r.Name()), Value: owned(r.whole())})
+}
+
+// marked returns the marks of an open object, to add to.
+func (object *reading) marked() *schemaless.Fields {
+	if object.marks == nil {
+		object.marks = new(schemaless.Fields)
+	}
+	return object.marks
+}
+
+// noteNull remembers that the current field, which is required, is null. It reports whether that is allowed.
+func (r *Reader) noteNull() bool {
+	if !r.parsing {
+		marks := r.innermost().marked()
+		marks.Null = append(marks.Null, strings.Clone(r.Name()))
+	}
+	return !r.parsing
+}
+
+// noteFiner remembers the current value, which was read as t, so that a put can write it back unchanged.
+func (r *Reader) noteFiner(t time.Time) {
+	for i := len(r.open) - 1; i >= 0; i-- {
+		if object := &r.open[i]; object.isStruct {
+			if object.marked().Finer == nil {
+				object.marks.Finer = map[schemaless.ReadTime]driver.Value{}
+			}
+			object.marks.Finer[schemaless.ReadTime{Field: strings.Clone(object.name), Time: t}] = r.value.Clone()
+			return
+		}
+	}
 }
 
 // Extra returns the undeclared fields and the marks of the object that was read to its end.
 // has[i] says whether it had the field required[i].
 func (r *Reader) Extra(has []bool, required ...string) datastore.Extra {
-	object := &r.open[len(r.open)-1]
+	object := r.innermost()
+	kept := r.kept[object.firstKept:]
+	r.kept = r.kept[:object.firstKept]
 	if object.only != nil {
-		r.kept = r.kept[:object.firstKept]
 		return partialMark
 	}
-	var missing []string
 	for i, found := range has {
-		if !found {
-			missing = append(missing, required[i])
+		if !found && r.parsing {
+			object.name = required[i]
+			r.check(errRequired)
+		} else if !found {
+			marks := object.marked()
+			marks.Missing = append(marks.Missing, required[i])
 		}
 	}
-	if missing == nil && len(r.kept) == object.firstKept {
-		return datastore.Extra{}
+	if len(kept) > 0 {
+		object.marked().Members = slices.Clone(kept)
+		schemaless.SortMembers(object.marks.Members)
 	}
-	fields := &schemaless.Fields{Members: slices.Clone(r.kept[object.firstKept:]), Missing: missing}
-	schemaless.SortMembers(fields.Members)
-	r.kept = r.kept[:object.firstKept]
-	return box.Seal[datastore.Extra](fields)
+	return box.Seal[datastore.Extra](object.marks)
 }
 
-// Entity returns the discriminator of the item that is about to be read, or "" if that is not a string.
+// Entity returns the entity of the item that is about to be read: its discriminator, or without
+// one the entity whose templates fit its key. It is "" if there is none.
 func (r *Reader) Entity() (entity string) {
-	for r.Next() {
-		if r.Name() == r.table.Discriminator && r.value.Kind() == driver.String {
-			entity = r.value.Text()
-			break
+	for r.entity.Kind() == driver.Absent && r.Next() { //nolint:revive // Next notes the discriminator.
+	}
+	if layout := r.table.Layout; r.entity.Kind() == driver.String {
+		entity = r.entity.Text()
+		r.follow(layout.Entity(entity))
+	} else if layout != nil && r.entity.Kind() == driver.Absent {
+		if r.follow(layout.Owner(r.key)); r.templates != nil {
+			entity = r.templates.Name
 		}
 	}
+	r.value = driver.Value{}
 	r.source.Rewind()
 	return entity
 }
@@ -214,24 +281,48 @@ func (r *Reader) is(kind driver.Kind) bool {
 }
 
 func (r *Reader) failKind(want driver.Kind) {
-	r.fail("stored as " + r.value.Kind().String() + ", declared as " + want.String())
+	_, isSet := r.value.Set()
+	_, isBinary := r.value.Binary()
+	switch {
+	case r.parsing:
+		r.fail("it must be of type " + want.String() + ", not " + r.value.Kind().String())
+	case isSet && want == driver.Array:
+		r.fail("stored as a set, declared as array; give the field the tag go:set")
+	case isBinary && want == driver.String:
+		r.fail("stored as binary, declared as string; give the field the tag go:bytes")
+	default:
+		r.fail("stored as " + r.value.Kind().String() + ", declared as " + want.String())
+	}
 }
 
+// isNilJSON reports whether the current member is what encoding/json writes for a nil slice or map.
+func (r *Reader) isNilJSON() bool { return r.parsing && r.value.Kind() == driver.Null }
+
 // fail notes that the current member does not fit its type.
-func (r *Reader) fail(reason string) {
-	if r.problem != nil {
-		return
+func (r *Reader) fail(reason string) { r.check(errors.New(reason)) }
+
+// check notes an error of the current member, unless it is nil.
+func (r *Reader) check(err error) {
+	if err != nil && (r.problems == nil || r.parsing && len(r.problems) < maxProblems) {
+		r.problems = append(r.problems, problem{r.path(), err})
 	}
+}
+
+func (r *Reader) path() string {
 	var path strings.Builder
 	for _, container := range r.open {
 		container.appendTo(&path)
 	}
-	r.problem = &datastore.DecodeError{Field: path.String(), Reason: reason}
+	return path.String()
 }
 
-// atKey reports whether the current member is one of the table's keys.
+// atKey reports whether the current member is one of the table's keys, or a part of one.
 func (r *Reader) atKey() bool {
-	return len(r.open) == 1 && slices.ContainsFunc(r.table.Schema.Fields(), func(f driver.KeyField) bool { return f.Name == r.Name() })
+	if len(r.open) != 1 || r.parsing {
+		return false
+	}
+	name, keys := r.Name(), &r.table.Schema.Keys
+	return name == keys.Partition.Name || name == keys.Sort.Name || r.templates != nil && slices.Contains(r.templates.Names[:r.templates.KeyParts], name)
 }
 
 func isContainer(v driver.Value) bool { return v.Kind() == driver.Object || v.Kind() == driver.Array }

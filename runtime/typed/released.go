@@ -21,7 +21,7 @@ func (c Codec[V]) EncodeOpt(w *Writer, name string, o datastore.Opt[V], allowed 
 	EncodeOpt[V](w, name, c, o, allowed)
 }
 
-// Decode reads the current field.
+// Decode reads the current field. Unlike the function [Decode], it takes a null for a wrong type.
 func (c Codec[V]) Decode(r *Reader) V { return c.decode(r) }
 
 // DecodeOpt is like the function [DecodeOpt].
@@ -98,8 +98,8 @@ func NewUnion[T, K, P any](c *Client, m *Mapping[T, K, P]) Union[T, K, P] {
 	return Union[T, K, P](NewRepository(c, m))
 }
 
-func (r *operations[T, K, P]) query(index string, partition KeyPart) datastore.Query[T] {
-	return r.of.query(index, partition)
+func (r *operations[T, K, P]) query(index string, given ...KeyPart) datastore.Query[T] {
+	return r.of.query(index, given...)
 }
 
 // UpsertItem is like the function [UpsertItem].

@@ -2,7 +2,6 @@ package typed
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,11 +19,11 @@ import (
 // and makes the flat value that a driver copies to its wire format.
 type Writer struct {
 	builder driver.Builder
-	encoding
+	progress
 }
 
-// encoding is the state of one use of a Writer.
-type encoding struct {
+// progress is the state of one use of a Writer.
+type progress struct {
 	// at is where the value stands in its item. It is empty for the item itself.
 	at driver.Path
 	// open holds the containers being written, outermost first.
@@ -34,7 +33,13 @@ type encoding struct {
 	// made counts the slices and maps that are not nil, which their encoding does not show.
 	made       int
 	validating bool
-	problems   []problem
+	// parsing says that the item came from a client's JSON, which lacks the hidden fields.
+	parsing bool
+	// members, unless nil, gathers those of a set, which are written together.
+	members []driver.Value
+	// marks are those of the item itself.
+	marks    *schemaless.Fields
+	problems []problem
 }
 
 type writing struct {
@@ -68,13 +73,13 @@ var writers = sync.Pool{New: func() any { return new(Writer) }}
 
 func newWriter(at driver.Path) *Writer {
 	w := writers.Get().(*Writer)
-	w.encoding = encoding{at: at, open: w.open[:0]}
+	w.progress = progress{at: at, open: w.open[:0]}
 	return w
 }
 
 // finish returns what was written, and gives the Writer up.
 func (w *Writer) finish() engine.Operand {
-	operand := engine.Operand{Value: w.result, Size: w.size}
+	operand := engine.Operand{Value: w.result, Size: w.size, Marks: w.marks}
 	if w.problems != nil {
 		operand = engine.Operand{Err: engine.Invalid("%s", w.problems[0].validationError().Error())}
 	}
@@ -92,8 +97,13 @@ func (w *Writer) Extra(extra datastore.Extra) {
 	if fields != nil && fields.Partial {
 		w.failAt(len(w.open)-1, errProjected)
 	}
-	w.innermost().extra = fields
+	if w.innermost().extra = fields; fields != nil && fields.Orphans != nil {
+		w.marks = fields
+	}
 }
+
+// Parsing reports whether the item came from a client's JSON, and is only being validated.
+func (w *Writer) Parsing() bool { return w.parsing }
 
 // RefuseEntity reports that a union's item is nil, or not one of its entities.
 func (w *Writer) RefuseEntity() { w.failAt(0, errNoEntity) }
@@ -109,21 +119,23 @@ var (
 
 func (w *Writer) innermost() *writing { return &w.open[len(w.open)-1] }
 
-// field moves to a declared field, and reports whether the stored object lacked it.
-func (w *Writer) field(name string) (lacked bool) {
+// field moves to a declared field. If the stored object had no value for it, it returns the absence or the null.
+func (w *Writer) field(name string) (stored driver.Value, lacked bool) {
 	object := w.innermost()
 	if object.name = name; object.extra == nil {
-		return false
+		return stored, false
 	}
 	if _, found := object.extra.Find(name); found {
 		w.fail(errDeclared)
 	}
-	return slices.Contains(object.extra.Missing, name)
+	return object.extra.Lacked(name)
 }
 
 // add writes the current member.
 func (w *Writer) add(v driver.Value) {
-	if len(w.open) == 0 {
+	if w.members != nil {
+		w.members = append(w.members, v)
+	} else if len(w.open) == 0 {
 		w.result = v
 	} else if name := w.innermost().name; w.grow(len(name) + 1 + v.Size()) {
 		w.builder.Add(name, v)
@@ -133,8 +145,9 @@ func (w *Writer) add(v driver.Value) {
 // addDigits writes a number that every store holds. Inside a container it allocates nothing,
 // which it would if the value could also become the result.
 func (w *Writer) addDigits(digits []byte) {
-	if len(w.open) == 0 {
-		w.result, _ = driver.ParseNumber(string(digits))
+	if len(w.open) == 0 || w.members != nil {
+		kept, _ := driver.ParseNumber(string(digits))
+		w.add(kept)
 	} else if v, _ := driver.ParseNumber(string(digits)); w.grow(len(w.innermost().name) + 1 + v.Size()) {
 		w.builder.Add(w.innermost().name, v)
 	}
@@ -151,10 +164,12 @@ func (w *Writer) addChecked(v driver.Value, err error) {
 
 // addSchemaless writes a member of any shape.
 func (w *Writer) addSchemaless(v driver.Value, err error) {
-	if err == nil && len(w.at)+len(w.open)-1+limit.DepthOf(v) > limit.Depth {
+	if err == nil && len(w.at)+len(w.open)-1+limit.DepthOf(v.For(0)) > limit.Depth { // A set may be stored as an array.
 		err = limit.ErrDepth
 	}
-	w.addChecked(v, err)
+	if w.addChecked(v, err); errors.Is(err, limit.ErrItemSize) {
+		w.size = eval.MaxItemSize + 1
+	}
 }
 
 // grow counts bytes by DynamoDB's measure, and reports whether the value is still within
@@ -192,7 +207,9 @@ func (w *Writer) begin(kind driver.Kind) {
 // end closes the innermost container, after its undeclared fields.
 func (w *Writer) end(kind driver.Kind) {
 	for _, member := range w.innermost().extra.All() {
-		w.innermost().name = member.Name
+		if w.innermost().name = member.Name; w.hasGivenUp() {
+			break
+		}
 		err := member.Err
 		if err == nil {
 			err = limit.Text(member.Name)

@@ -1,9 +1,11 @@
 package declaration
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/celerity-dsgen/dsgen/blueprint/internal/tree"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
@@ -15,6 +17,8 @@ type entityDraft struct {
 	entity   *schema.Entity
 	own      *fieldSet
 	required []*tree.Node
+	// again are the shared fields that it declares again, to give them templates.
+	again map[string]*schema.Field
 }
 
 func (b *builder) draftEntities(top checked) {
@@ -30,22 +34,39 @@ func (b *builder) draftEntities(top checked) {
 		c := b.check("entity", b.withoutStrayFields(e.Value, "entity"), "the entity "+strconv.Quote(e.Key), e.Pos)
 		own := b.fields(c)
 		b.refuseRevision(own)
-		own.list = slices.DeleteFunc(own.list, b.repeatsShared)
+		again := map[string]*schema.Field{}
+		own.list = slices.DeleteFunc(own.list, func(f *schema.Field) bool {
+			shared := b.shared.byName[f.Name.Value]
+			if shared != nil && b.mayRepeat(shared, f) {
+				again[f.Name.Value] = f
+			}
+			return shared != nil
+		})
 		for name, f := range own.byName {
 			b.owned[name] = append(b.owned[name], f)
 		}
 		entity := &schema.Entity{Name: schema.Text{Value: e.Key, Pos: e.Pos}, Description: prose(c.text("description"))}
-		b.entities = append(b.entities, entityDraft{entity: entity, own: own, required: c.items("required")})
+		b.entities = append(b.entities, entityDraft{entity: entity, own: own, required: c.items("required"), again: again})
 	}
 }
 
-func (b *builder) repeatsShared(f *schema.Field) bool {
-	shared := b.shared.byName[f.Name.Value]
-	if shared != nil {
-		d := b.problems.Errorf(f.Name.Pos, "the field %q is already shared by every entity; remove it here, or rename it", f.Name.Value)
-		diag.Notef(d, shared.Name.Pos, "the shared field is here")
+// mayRepeat reports whether an entity's field only says how a shared one is composed or queried.
+func (b *builder) mayRepeat(shared, f *schema.Field) bool {
+	composes := slices.ContainsFunc(f.Tags, func(tag schema.Text) bool {
+		key, _, _ := strings.Cut(tag.Value, "=")
+		return slices.Contains([]string{"go:key", "go:query"}, strings.TrimSpace(key))
+	})
+	var d *diag.Diagnostic
+	switch {
+	case !composes:
+		d = b.problems.Errorf(f.Name.Pos, "the field %q is already shared by every entity; remove it here, or rename it", f.Name.Value)
+	case f.Type != shared.Type || f.Nullable && !shared.Nullable || f.Default != nil:
+		d = b.problems.Errorf(f.Name.Pos, "the shared field %q may be declared again only to tag it; give it the shared field's type, and nothing but tags", f.Name.Value)
+	default:
+		return true
 	}
-	return shared != nil
+	diag.Notef(d, shared.Name.Pos, "the shared field is here")
+	return false
 }
 
 // discriminator reports whether the schema has a usable one, or needs none.
@@ -79,7 +100,11 @@ func (b *builder) finishEntities() {
 		maps.Copy(all.byName, b.shared.byName)
 		maps.Copy(all.byName, draft.own.byName)
 		for _, shared := range b.shared.list {
-			all.add(shared.Name.Value, new(*shared))
+			f := *shared
+			if again := draft.again[f.Name.Value]; again != nil {
+				f.Tags, f.Description = slices.Concat(f.Tags, again.Tags), cmp.Or(again.Description, f.Description)
+			}
+			all.add(f.Name.Value, &f)
 		}
 		all.list = append(all.list, draft.own.list...)
 		b.require(draft.required, all)

@@ -65,6 +65,13 @@ func NewBankAccount() BankAccount {
 	return BankAccount{}
 }
 
+// ParseBankAccount reads an item from a client's JSON, and gives absent fields their
+// defaults. It returns a [*datastore.ValidationError] for each missing required field, wrong
+// type, value outside its enum and unknown field.
+func ParseBankAccount(data []byte) (BankAccount, error) {
+	return typed.Parse(&bankAccountModel, data)
+}
+
 // Key returns the item's key.
 func (v BankAccount) Key() BankKey {
 	return BankKey{AccountID: v.AccountID, SK: v.SK}
@@ -77,6 +84,13 @@ func (v BankAccount) Validate() error {
 }
 
 func (BankAccount) isBankItem() {}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *BankAccount) FillDefaults() {
+	typed.Fill(&v.Extra)
+}
 
 // BankEntry is the entity "entry" of the datastore "bank".
 type BankEntry struct {
@@ -95,6 +109,13 @@ func NewBankEntry() BankEntry {
 	return BankEntry{}
 }
 
+// ParseBankEntry reads an item from a client's JSON, and gives absent fields their defaults.
+// It returns a [*datastore.ValidationError] for each missing required field, wrong type,
+// value outside its enum and unknown field.
+func ParseBankEntry(data []byte) (BankEntry, error) {
+	return typed.Parse(&bankEntryModel, data)
+}
+
 // Key returns the item's key.
 func (v BankEntry) Key() BankKey {
 	return BankKey{AccountID: v.AccountID, SK: v.SK}
@@ -107,6 +128,13 @@ func (v BankEntry) Validate() error {
 }
 
 func (BankEntry) isBankItem() {}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *BankEntry) FillDefaults() {
+	typed.Fill(&v.Extra)
+}
 
 // BankAccountKind is a discriminator that is always "account".
 type BankAccountKind struct{}

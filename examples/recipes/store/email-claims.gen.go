@@ -30,6 +30,13 @@ func NewEmailClaim() EmailClaim {
 	return EmailClaim{}
 }
 
+// ParseEmailClaim reads an item from a client's JSON, and gives absent fields their defaults.
+// It returns a [*datastore.ValidationError] for each missing required field, wrong type,
+// value outside its enum and unknown field.
+func ParseEmailClaim(data []byte) (EmailClaim, error) {
+	return typed.Parse(&emailClaimModel, data)
+}
+
 // Key returns the item's key.
 func (v EmailClaim) Key() EmailClaimKey {
 	return EmailClaimKey{Email: v.Email}
@@ -39,6 +46,13 @@ func (v EmailClaim) Key() EmailClaimKey {
 // schema.
 func (v EmailClaim) Validate() error {
 	return typed.Validate(emailClaimCodec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *EmailClaim) FillDefaults() {
+	typed.Fill(&v.Extra)
 }
 
 // EmailClaimsRepository reads and writes the datastore "emailClaims". It is safe for

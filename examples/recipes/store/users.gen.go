@@ -35,6 +35,13 @@ func NewUser() User {
 	}
 }
 
+// ParseUser reads an item from a client's JSON, and gives absent fields their defaults. It
+// returns a [*datastore.ValidationError] for each missing required field, wrong type, value
+// outside its enum and unknown field.
+func ParseUser(data []byte) (User, error) {
+	return typed.Parse(&userModel, data)
+}
+
 // Key returns the item's key.
 func (v User) Key() UserKey {
 	return UserKey{ID: v.ID}
@@ -44,6 +51,16 @@ func (v User) Key() UserKey {
 // schema.
 func (v User) Validate() error {
 	return typed.Validate(userCodec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *User) FillDefaults() {
+	stored := typed.Fill(&v.Extra)
+	if typed.Lacks(stored, "plan", typed.StringCodec, v.Plan) {
+		v.Plan = "free"
+	}
 }
 
 // UsersRepository reads and writes the datastore "users". It is safe for concurrent use.
@@ -207,6 +224,10 @@ func encodeUser(w *typed.Writer, v User) {
 
 func decodeUser(r *typed.Reader) (v User) {
 	var has [4]bool
+	if r.Parsing() {
+		v = NewUser()
+		has[3] = true
+	}
 	for r.Next() {
 		switch r.Name() {
 		case "id":

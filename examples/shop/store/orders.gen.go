@@ -39,7 +39,15 @@ type Order struct {
 func NewOrder() Order {
 	return Order{
 		Status: OrderStatusPending,
+		Lines:  []OrderLine{},
 	}
+}
+
+// ParseOrder reads an item from a client's JSON, and gives absent fields their defaults. It
+// returns a [*datastore.ValidationError] for each missing required field, wrong type, value
+// outside its enum and unknown field.
+func ParseOrder(data []byte) (Order, error) {
+	return typed.Parse(&orderModel, data)
 }
 
 // Key returns the item's key.
@@ -51,6 +59,22 @@ func (v Order) Key() OrderKey {
 // schema.
 func (v Order) Validate() error {
 	return typed.Validate(orderCodec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *Order) FillDefaults() {
+	stored := typed.Fill(&v.Extra)
+	if typed.Lacks(stored, "status", orderStatusCodec, v.Status) {
+		v.Status = OrderStatusPending
+	}
+	if typed.Lacks(stored, "lines", orderLinesCodec, v.Lines) {
+		v.Lines = []OrderLine{}
+	}
+	for i := range v.Lines {
+		v.Lines[i].fillDefaults()
+	}
 }
 
 // OrderStatus is one of its constants. Other stored values are read too, and fail Validate.
@@ -261,6 +285,10 @@ func encodeOrder(w *typed.Writer, v Order) {
 
 func decodeOrder(r *typed.Reader) (v Order) {
 	var has [6]bool
+	if r.Parsing() {
+		v = NewOrder()
+		has[2] = true
+	}
 	for r.Next() {
 		switch r.Name() {
 		case "customerId":
@@ -310,4 +338,8 @@ func decodeOrderLine(r *typed.Reader) (v OrderLine) {
 	}
 	v.Extra = r.Extra(has[:], "sku", "quantity", "priceCents")
 	return v
+}
+
+func (v *OrderLine) fillDefaults() {
+	typed.Fill(&v.Extra)
 }

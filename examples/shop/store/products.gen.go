@@ -33,6 +33,13 @@ func NewProduct() Product {
 	return Product{}
 }
 
+// ParseProduct reads an item from a client's JSON, and gives absent fields their defaults. It
+// returns a [*datastore.ValidationError] for each missing required field, wrong type, value
+// outside its enum and unknown field.
+func ParseProduct(data []byte) (Product, error) {
+	return typed.Parse(&productModel, data)
+}
+
 // Key returns the item's key.
 func (v Product) Key() ProductKey {
 	return ProductKey{SKU: v.SKU}
@@ -42,6 +49,13 @@ func (v Product) Key() ProductKey {
 // schema.
 func (v Product) Validate() error {
 	return typed.Validate(productCodec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *Product) FillDefaults() {
+	typed.Fill(&v.Extra)
 }
 
 // ProductsRepository reads and writes the datastore "products". It is safe for concurrent

@@ -7,11 +7,9 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
+	"github.com/celerity-dsgen/dsgen/internal/storage/scalar"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
 
@@ -95,11 +93,10 @@ func (c *Counter) Add(item map[string]any) bool {
 func (c *Counter) isRespelled(key *schema.Field, v any) bool {
 	switch tagged := c.blueprint.Go.Fields[key]; v := v.(type) {
 	case string:
-		t, err := time.Parse(time.RFC3339Nano, v)
-		return tagged.Time != "" && err == nil && t.UTC().Format("2006-01-02T15:04:05.000000000Z") != v
+		return respelledTime(scalar.TimeNamed(tagged.Time), v)
 	case json.Number:
 		f, _ := v.Float64()
-		return tagged.Time == "" && !tagged.Int64 && strconv.FormatFloat(f, 'f', -1, 64) != string(v)
+		return respelledTime(scalar.TimeNamed(tagged.Time), string(v)) || tagged.Time == "" && !tagged.Int64 && scalar.Respells(string(v), f)
 	default:
 		return false
 	}
@@ -179,40 +176,41 @@ func checkText(text, timeFormat string, enum []string) (cause string) {
 	if enum != nil && !slices.Contains(enum, text) {
 		return "not one of the enum's values"
 	}
-	if timeFormat == "" {
-		return ""
-	}
-	t, err := time.Parse(time.RFC3339Nano, text)
-	if err != nil {
-		return "not an RFC 3339 time"
-	}
-	return checkYear(t)
+	return checkTime(text, timeFormat)
 }
 
 func checkNumber(text, timeFormat string, integer bool) (cause string) {
-	if !integer && timeFormat == "" {
-		f, err := strconv.ParseFloat(text, 64)
-		if err != nil || !strings.Contains(text, ".") && text != strconv.FormatFloat(f, 'f', -1, 64) && text != strconv.FormatFloat(f, 'f', 0, 64) {
-			return "not exact in a float64"
-		}
-		return ""
-	}
-	n, err := strconv.ParseInt(text, 10, 64)
+	var err error
 	switch {
-	case err != nil:
-		return "not an integer within int64"
-	case timeFormat == "unix":
-		return checkYear(time.Unix(n, 0))
-	case timeFormat == "unixms":
-		return checkYear(time.UnixMilli(n))
+	case timeFormat != "":
+		return checkTime(text, timeFormat)
+	case integer:
+		_, err = scalar.Int64(text)
 	default:
-		return ""
+		_, err = scalar.Float64(text)
 	}
+	return causes[err]
 }
 
-func checkYear(t time.Time) (cause string) {
-	if year := t.UTC().Year(); year < 0 || year > 9999 {
-		return "a time outside the years 0 to 9999"
+func checkTime(text, format string) (cause string) {
+	if format == "" {
+		return ""
 	}
-	return ""
+	_, _, err := scalar.TimeNamed(format).Parse(text)
+	return causes[err]
+}
+
+// causes words the decoder's errors for a report.
+var causes = map[error]string{
+	scalar.ErrNotInt64: "not an integer within int64", scalar.ErrNotFloat64: "not exact in a float64",
+	scalar.ErrNotRFC3339: "not an RFC 3339 time", scalar.ErrNotDate: "not a date", scalar.ErrYear: "a time outside the years 0 to 9999",
+}
+
+// respelledTime reports whether a stored time would be written in another way. form may be nil.
+func respelledTime(form *scalar.Time, text string) bool {
+	if form == nil {
+		return false
+	}
+	t, _, err := form.Parse(text)
+	return err == nil && form.Format(t) != text
 }

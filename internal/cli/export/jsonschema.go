@@ -23,6 +23,7 @@ type node struct {
 	Enum        []*string        `json:"enum,omitempty"`
 	Minimum     int64            `json:"minimum,omitempty"`
 	Maximum     int64            `json:"maximum,omitempty"`
+	Below       int64            `json:"exclusiveMaximum,omitempty"`
 	Default     *any             `json:"default,omitempty"`
 	Required    []string         `json:"required,omitempty"`
 	Properties  map[string]*node `json:"properties,omitempty"`
@@ -84,10 +85,10 @@ func fieldNode(b checked.Blueprint, f *schema.Field) *node {
 	switch {
 	case tagged.Int64:
 		integer(math.MinInt64, math.MaxInt64)
-	case tagged.Time == "unix":
-		integer(firstTime.Unix(), lastTime.Unix())
+	case tagged.Time == "unix": // A time may have a fraction.
+		n.Minimum, n.Below = firstTime.Unix(), lastTime.Unix()+1
 	case tagged.Time == "unixms":
-		integer(firstTime.UnixMilli(), lastTime.UnixMilli())
+		n.Minimum, n.Below = firstTime.UnixMilli(), lastTime.UnixMilli()+1
 	case tagged.Time != "":
 		n.Format = "date-time"
 	case tagged.Values != nil:

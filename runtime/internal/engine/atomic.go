@@ -17,6 +17,9 @@ func (t *Table) AtomicWrite(ctx context.Context, partition Operand, ops []Op) er
 	if err != nil || len(writes) == 0 {
 		return err
 	}
+	if owesAny(ops) {
+		return withPartsRead(ctx, ops, func(paid []Op) error { return t.AtomicWrite(ctx, partition, paid) })
+	}
 	err = t.sendAtomic(ctx, writes, nil)
 	if outcomeUnknown(err) {
 		return t.settleAtomic(afterLoss(ctx, err), writes, err)
@@ -59,7 +62,7 @@ func (t *Table) AtomicWriteOnce(ctx context.Context, key string, partition Opera
 		return Invalid("an idempotency key is 1 to %d characters of valid UTF-8", limit.IdempotencyKey)
 	}
 	writes, err := t.checkAtomic(partition, ops, limit.AtomicOps-1)
-	if err != nil || len(writes) == 0 {
+	if err = cmp.Or(err, refuseOwed(ops)); err != nil || len(writes) == 0 {
 		return err
 	}
 	sortMembers(writes)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/schemaless"
 )
 
 // Operand is an application's value, or the reason why it cannot be sent.
@@ -13,6 +14,8 @@ type Operand struct {
 	Err   error
 	// Size is what an item takes by DynamoDB's measure, which its encoder had to count anyway.
 	Size int
+	// Marks are an item's, if its read left any that a put needs.
+	Marks *schemaless.Fields
 }
 
 // Text returns a string that is compared with the field at a path.

@@ -102,6 +102,9 @@ func (q *Query) checksum(payload []byte) []byte {
 	}
 	c := make(canonical, 0, 256).text(q.table.Resource).text(q.table.Schema.Name).text(index).value(q.partition).
 		condition(q.keyRange).condition(q.filter.node).flag(q.filter.never).flag(q.descending)
+	if q.parts != nil {
+		c = c.condition(q.parts.Test)
+	}
 	sum := sha256.Sum256(append(c, payload...))
 	return sum[:checksumLength]
 }

@@ -23,7 +23,20 @@ func (u Undecodable) Unwrap() error { return u.Err }
 
 // Invalid returns an ErrInvalidArgument with its reason.
 func Invalid(format string, args ...any) error {
-	return fmt.Errorf("%w: %w", driver.ErrInvalidArgument, fmt.Errorf(format, args...))
+	return &invalid{fmt.Errorf(format, args...)}
+}
+
+type invalid struct{ reason error }
+
+func (e *invalid) Error() string   { return driver.ErrInvalidArgument.Error() + ": " + e.reason.Error() }
+func (e *invalid) Unwrap() []error { return []error{driver.ErrInvalidArgument, e.reason} }
+
+// reasonOf undoes Invalid, so that another can say more.
+func reasonOf(err error) error {
+	if e, ok := errors.AsType[*invalid](err); ok {
+		return e.reason
+	}
+	return err
 }
 
 // Wrap adds the datastore and the method to an error. It returns nil for nil.

@@ -83,7 +83,9 @@ func (g *Guard) build(t *Table, key driver.Key) (driver.Guard, error) {
 	if g.condition.made {
 		condition = condition.and(g.condition)
 	}
-	guard.If = condition.node
+	if guard.If = condition.node; t.Layout != nil && guard.If.Op != 0 {
+		guard.If = implying(guard.If, t.impliedBy(key, t.Templates))
+	}
 	guard.NotExists = guard.NotExists || g.impossible || condition.never
 	return guard, cmp.Or(g.err, condition.err)
 }

@@ -35,6 +35,8 @@ type Op struct {
 	guarded, conditional bool
 	// size is what the write sends, by DynamoDB's measure.
 	size int
+	// owed is nil unless the update must read some parts before it can rewrite an index field.
+	owed *recomposition
 	err  error
 }
 
@@ -51,7 +53,7 @@ func (op *Op) Err() error {
 
 // PutOp returns the put of an encoded item.
 func (t *Table) PutOp(item Operand, g *Guard) Op {
-	if item.Err != nil {
+	if item = t.compose(item); item.Err != nil {
 		return Op{err: item.Err}
 	}
 	item = t.withoutIndexedNulls(item)
@@ -85,16 +87,23 @@ func (t *Table) UpdateOp(k Key, updates []Update, g *Guard) Op {
 	op.guard(t, g)
 	op.write.Guard.Exists = true
 	if op.err == nil {
-		op.err = t.checkIndexes(key, func(name string) driver.Value {
-			for _, u := range checked {
-				if u.Path[0] == name && len(u.Path) == 1 {
-					return u.Value
-				}
-			}
-			return driver.Value{}
-		})
+		op.err = op.recompose(t)
+	}
+	if op.err == nil {
+		op.err = t.checkIndexedUpdates(key, op.write.Updates)
 	}
 	return op
+}
+
+func (t *Table) checkIndexedUpdates(key driver.Key, updates []driver.Update) error {
+	return t.checkIndexes(key, func(name string) driver.Value {
+		for _, u := range updates {
+			if u.Path[0] == name && len(u.Path) == 1 {
+				return u.Value
+			}
+		}
+		return driver.Value{}
+	})
 }
 
 func checkUpdates(updates []Update) ([]driver.Update, error) {

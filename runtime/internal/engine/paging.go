@@ -22,6 +22,9 @@ type pager struct {
 	request *driver.Query
 	only    Projection
 	done    bool
+	// wanted is the count that a Take is to reach, or 0. last is the position of the one that fills it.
+	wanted int
+	last   driver.Value
 }
 
 func (q *Query) start(cursor string, into sink) (*pager, error) {
@@ -41,21 +44,41 @@ func (p *pager) next(ctx context.Context) error {
 			return nil
 		}
 		return p.read.collect(p.only, func(read func(driver.Reader) error) (err error) {
-			position, err = s.query(ctx, p.request, read)
+			position, err = s.query(ctx, p.request, p.query.sift(p.notingLast(read)))
 			return err
 		})
 	})
 	if p.done = position.Kind() == driver.Absent; !p.done {
 		position = p.query.trim(position)
 	}
+	if !p.done && p.wanted > 0 && p.read.count == p.wanted {
+		position = p.last // The store's own may be that of an item that the filter hid.
+	}
 	p.request.After = position
 	return err
+}
+
+// notingLast returns a read that keeps the position of the item that may fill a Take.
+func (p *pager) notingLast(read func(driver.Reader) error) func(driver.Reader) error {
+	if p.wanted == 0 {
+		return read
+	}
+	return func(r driver.Reader) error {
+		if p.read.count == p.wanted-1 {
+			var b driver.Builder
+			for _, field := range p.query.keyFields() {
+				b.Add(field.Name, peek(r, field.Name))
+			}
+			p.last = b.Finish(driver.Object)
+		}
+		return read(r)
+	}
 }
 
 // take reads on until there are n records, or the end.
 func (p *pager) take(ctx context.Context, n int, stop func() bool) error {
 	for p.read.count < n && !p.done && !stop() {
-		// Asking for no more than is wanted makes the driver's position the one to resume from.
+		// Asking for no more than is wanted leaves no record unseen behind the last.
 		if p.request.Limit = n - p.read.count; p.query.pageSize > 0 {
 			p.request.Limit = min(p.request.Limit, p.query.pageSize)
 		}
@@ -82,6 +105,7 @@ func (q *Query) Take(ctx context.Context, cursor string, n int, into sink) (next
 		err = Invalid("Take needs a count of at least 1, not %d", n)
 	}
 	if err == nil {
+		p.wanted = n
 		err = p.take(ctx, n, func() bool { return false })
 	}
 	return p.finish("Take", err)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/keytemplate"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
@@ -20,18 +21,25 @@ type Query struct {
 	projected  bool
 	fields     []driver.Path
 	pageSize   int
-	err        error
+	// seek is set if a template composes the sort field, and parts if the store's range holds more than the query's.
+	seek  *keytemplate.Seek
+	parts *keytemplate.Range
+	// implied names the filter's fields that an item may hold in its key alone.
+	implied []string
+	err     error
 }
 
 // Scan returns the scan of the table.
-func (t *Table) Scan() *Query { return &Query{table: t, filter: t.scope()} }
+func (t *Table) Scan() *Query { return &Query{table: t, filter: t.readScope()} }
 
-// Query returns the query of one partition: of the named index, or of the table for "".
-func (t *Table) Query(index string, partition Operand) *Query {
+// Query returns the query of one partition: of the named index, or of the table for "". It is given
+// the partition, or if templates make the keys its parts, and then some of the sort field's.
+func (t *Table) Query(index string, given ...Operand) *Query {
 	q := t.Scan()
 	if i := slices.IndexFunc(t.Schema.Indexes, func(i driver.Index) bool { return i.Name == index }); i >= 0 {
 		q.index = &t.Schema.Indexes[i]
 	}
+	partition := q.fix(given)
 	q.partition, q.err = partition.Value, checkKeyPart(q.keys().Partition, partition)
 	return q
 }
@@ -66,7 +74,9 @@ func (q *Query) clone() *Query {
 // Filter adds a condition.
 func (q *Query) Filter(c Condition) *Query {
 	q = q.clone()
-	q.filter = q.filter.and(c)
+	if q.filter = q.filter.and(c); q.table != nil && q.table.Layout != nil {
+		q.implied = slices.DeleteFunc(appendFields(slices.Clone(q.implied), c.node), func(name string) bool { return !q.table.canImply(name) })
+	}
 	return q
 }
 
@@ -106,7 +116,7 @@ func (q *Query) plan(cursor string) (*driver.Query, Projection, error) {
 	}
 	after, err := q.position(cursor)
 	request := &driver.Query{
-		Index: q.index, Partition: q.partition, Range: q.keyRange, Filter: q.filter.node,
+		Index: q.index, Partition: q.partition, Range: q.keyRange, Filter: q.sentFilter(),
 		Descending: q.descending, After: after, Limit: q.pageSize,
 	}
 	if !q.projected {
@@ -118,13 +128,18 @@ func (q *Query) plan(cursor string) (*driver.Query, Projection, error) {
 	}
 	for _, field := range q.keyFields() {
 		only[field.Name] = nil
+		for _, part := range q.table.partsOf(field.Name) {
+			only[part] = nil
+		}
 	}
 	if q.table.Discriminator != "" {
 		only[q.table.Discriminator] = nil
 	}
 	// Stores disagree on projecting below an absent or null parent, so they get whole
 	// top-level fields, and the decoder trims them.
-	request.Fields = slices.Sorted(maps.Keys(only))
+	if request.Fields = slices.Sorted(maps.Keys(only)); len(q.implied) > 0 {
+		request.Fields = appendFields(request.Fields, q.filter.node)
+	}
 	return request, only, err
 }
 

@@ -11,12 +11,23 @@ import (
 // BoundEncoder encodes the bounds on a sort field of type S.
 type BoundEncoder[S any] func(S) Operand
 
-// Within restricts the sort field. An application's bounds may be empty or too long to be
+// Within restricts the sort field. The second operand is zero but for Between. An application's bounds may be empty or too long to be
 // keys, which stores refuse, so it finds the range of legal bounds that selects the same keys.
 func (q *Query) Within(op driver.Operator, operands ...Operand) *Query {
 	q = q.clone()
 	c := Compare(op, driver.Path{q.keys().Sort.Name}, operands...)
-	q.err = cmp.Or(q.err, c.err)
+	if q.err = cmp.Or(q.err, c.err); q.seek != nil && c.err == nil {
+		parts := q.seek.Within(op, operands[0].Value, operands[1].Value)
+		if c.node, c.never = parts.Cover, parts.Cover.Op == 0; parts.Test.Op != 0 {
+			q.parts = &parts
+		}
+	}
+	q.restrict(c)
+	return q
+}
+
+// restrict makes a test of the sort field the query's range.
+func (q *Query) restrict(c Condition) {
 	rest := always
 	if q.keyRange = c.node; c.node.Value.Kind() == driver.String {
 		q.keyRange, rest = legalRange(c.node)
@@ -25,7 +36,6 @@ func (q *Query) Within(op driver.Operator, operands ...Operand) *Query {
 		rest = never
 	}
 	q.filter = q.filter.and(rest)
-	return q
 }
 
 // legalRange returns a range, and a filter for what no range can say.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/keytemplate"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
@@ -18,6 +19,8 @@ type Datastore struct {
 	// Schema has no name if that is known only at deploy time.
 	Schema        driver.Schema
 	Discriminator string
+	// Layout is nil unless templates compose some fields.
+	Layout *keytemplate.Layout
 }
 
 // Table is a datastore on a driver, or the view of one of its entities.
@@ -25,6 +28,8 @@ type Table struct {
 	Datastore
 	// Entity is the discriminator's value in a view, and otherwise "".
 	Entity string
+	// Templates are those of the view's items. They are nil without a Layout, and for a union.
+	Templates *keytemplate.Entity
 	// err is a fault in the client's options, which every call reports.
 	err   error
 	store func() *store
@@ -95,7 +100,7 @@ func (n naming) of(ds Datastore) string {
 // View returns the table narrowed to one entity.
 func (t *Table) View(entity string) *Table {
 	view := *t
-	view.Entity = entity
+	view.Entity, view.Templates = entity, t.Layout.Entity(entity)
 	return &view
 }
 

@@ -16,6 +16,9 @@ func (t *Table) Write(ctx context.Context, op Op) (Revision, error) {
 	if err := cmp.Or(op.Err(), t.err); err != nil {
 		return Revision{}, err
 	}
+	if op.owed != nil {
+		return t.writeOwing(ctx, op)
+	}
 	w, s := &op.write, t.store()
 	w.Stamp = newStamp()
 	var written driver.Item
@@ -29,6 +32,14 @@ func (t *Table) Write(ctx context.Context, op Op) (Revision, error) {
 		return Revision{}, op.explain(err)
 	}
 	return NewRevision(w.Key, written.Revision), nil
+}
+
+func (t *Table) writeOwing(ctx context.Context, op Op) (revision Revision, err error) {
+	err = withPartsRead(ctx, []Op{op}, func(paid []Op) (err error) {
+		revision, err = t.Write(ctx, paid[0])
+		return err
+	})
+	return revision, err
 }
 
 // writeOnce sends a write that the store takes, and settles a lost reply.

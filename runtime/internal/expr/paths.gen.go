@@ -49,6 +49,61 @@ func (f ScalarKey[P, V]) In(values ...V) Condition[P] {
 	return condition[P](in(f.site, values))
 }
 
+// NullableScalarKey is the type behind its namesake in package typed.
+type NullableScalarKey[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f NullableScalarKey[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f NullableScalarKey[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f NullableScalarKey[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f NullableScalarKey[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f NullableScalarKey[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f NullableScalarKey[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// IsNull holds for a stored null, and not for an absent field.
+//
+//go:noinline
+func (f NullableScalarKey[P, V]) IsNull() Condition[P] {
+	return condition[P](test(f.site, driver.IsNull))
+}
+
+// SetNull stores a null. The field's parent must exist.
+//
+//go:noinline
+func (f NullableScalarKey[P, V]) SetNull() Update[P] {
+	return update[P](change(f.site, setNull))
+}
+
 // OrderedKey is the type behind its namesake in package typed.
 type OrderedKey[P any, V any] Leaf[P, V]
 
@@ -123,6 +178,290 @@ func (f OrderedKey[P, V]) Ge(v V) Condition[P] {
 //go:noinline
 func (f OrderedKey[P, V]) Between(low, high V) Condition[P] {
 	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// NullableOrderedKey is the type behind its namesake in package typed.
+type NullableOrderedKey[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f NullableOrderedKey[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// IsNull holds for a stored null, and not for an absent field.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) IsNull() Condition[P] {
+	return condition[P](test(f.site, driver.IsNull))
+}
+
+// SetNull stores a null. The field's parent must exist.
+//
+//go:noinline
+func (f NullableOrderedKey[P, V]) SetNull() Update[P] {
+	return update[P](change(f.site, setNull))
+}
+
+// TextKey is the type behind its namesake in package typed.
+type TextKey[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f TextKey[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f TextKey[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f TextKey[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f TextKey[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f TextKey[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f TextKey[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
+//
+//go:noinline
+func (f TextKey[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f TextKey[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f TextKey[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f TextKey[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f TextKey[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// StartsWith holds if the field is a string with a prefix. Letter case counts.
+//
+//go:noinline
+func (f TextKey[P, V]) StartsWith(prefix string) Condition[P] {
+	return condition[P](search(f.site, driver.StartsWith, prefix))
+}
+
+// Contains holds if the field is a string with a substring. Letter case counts.
+//
+//go:noinline
+func (f TextKey[P, V]) Contains(substring string) Condition[P] {
+	return condition[P](search(f.site, driver.Contains, substring))
+}
+
+// NullableTextKey is the type behind its namesake in package typed.
+type NullableTextKey[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f NullableTextKey[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// StartsWith holds if the field is a string with a prefix. Letter case counts.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) StartsWith(prefix string) Condition[P] {
+	return condition[P](search(f.site, driver.StartsWith, prefix))
+}
+
+// Contains holds if the field is a string with a substring. Letter case counts.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) Contains(substring string) Condition[P] {
+	return condition[P](search(f.site, driver.Contains, substring))
+}
+
+// IsNull holds for a stored null, and not for an absent field.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) IsNull() Condition[P] {
+	return condition[P](test(f.site, driver.IsNull))
+}
+
+// SetNull stores a null. The field's parent must exist.
+//
+//go:noinline
+func (f NullableTextKey[P, V]) SetNull() Update[P] {
+	return update[P](change(f.site, setNull))
 }
 
 // StringKey is the type behind its namesake in package typed.
@@ -213,6 +552,1405 @@ func (f StringKey[P]) StartsWith(prefix string) Condition[P] {
 //go:noinline
 func (f StringKey[P]) Contains(substring string) Condition[P] {
 	return condition[P](search(f.site, driver.Contains, substring))
+}
+
+// OptionalScalarPart is the type behind its namesake in package typed.
+type OptionalScalarPart[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f OptionalScalarPart[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f OptionalScalarPart[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f OptionalScalarPart[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f OptionalScalarPart[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f OptionalScalarPart[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f OptionalScalarPart[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f OptionalScalarPart[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// Remove makes the field absent.
+//
+//go:noinline
+func (f OptionalScalarPart[P, V]) Remove() Update[P] {
+	return update[P](change(f.site, remove))
+}
+
+// OptionalNullableScalarPart is the type behind its namesake in package typed.
+type OptionalNullableScalarPart[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f OptionalNullableScalarPart[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f OptionalNullableScalarPart[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f OptionalNullableScalarPart[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f OptionalNullableScalarPart[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f OptionalNullableScalarPart[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f OptionalNullableScalarPart[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableScalarPart[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// IsNull holds for a stored null, and not for an absent field.
+//
+//go:noinline
+func (f OptionalNullableScalarPart[P, V]) IsNull() Condition[P] {
+	return condition[P](test(f.site, driver.IsNull))
+}
+
+// SetNull stores a null. The field's parent must exist.
+//
+//go:noinline
+func (f OptionalNullableScalarPart[P, V]) SetNull() Update[P] {
+	return update[P](change(f.site, setNull))
+}
+
+// Remove makes the field absent.
+//
+//go:noinline
+func (f OptionalNullableScalarPart[P, V]) Remove() Update[P] {
+	return update[P](change(f.site, remove))
+}
+
+// OptionalOrderedPart is the type behind its namesake in package typed.
+type OptionalOrderedPart[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f OptionalOrderedPart[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// Remove makes the field absent.
+//
+//go:noinline
+func (f OptionalOrderedPart[P, V]) Remove() Update[P] {
+	return update[P](change(f.site, remove))
+}
+
+// OptionalNullableOrderedPart is the type behind its namesake in package typed.
+type OptionalNullableOrderedPart[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// IsNull holds for a stored null, and not for an absent field.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) IsNull() Condition[P] {
+	return condition[P](test(f.site, driver.IsNull))
+}
+
+// SetNull stores a null. The field's parent must exist.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) SetNull() Update[P] {
+	return update[P](change(f.site, setNull))
+}
+
+// Remove makes the field absent.
+//
+//go:noinline
+func (f OptionalNullableOrderedPart[P, V]) Remove() Update[P] {
+	return update[P](change(f.site, remove))
+}
+
+// OptionalTextPart is the type behind its namesake in package typed.
+type OptionalTextPart[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f OptionalTextPart[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// StartsWith holds if the field is a string with a prefix. Letter case counts.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) StartsWith(prefix string) Condition[P] {
+	return condition[P](search(f.site, driver.StartsWith, prefix))
+}
+
+// Contains holds if the field is a string with a substring. Letter case counts.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) Contains(substring string) Condition[P] {
+	return condition[P](search(f.site, driver.Contains, substring))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// Remove makes the field absent.
+//
+//go:noinline
+func (f OptionalTextPart[P, V]) Remove() Update[P] {
+	return update[P](change(f.site, remove))
+}
+
+// OptionalNullableTextPart is the type behind its namesake in package typed.
+type OptionalNullableTextPart[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// StartsWith holds if the field is a string with a prefix. Letter case counts.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) StartsWith(prefix string) Condition[P] {
+	return condition[P](search(f.site, driver.StartsWith, prefix))
+}
+
+// Contains holds if the field is a string with a substring. Letter case counts.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) Contains(substring string) Condition[P] {
+	return condition[P](search(f.site, driver.Contains, substring))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// IsNull holds for a stored null, and not for an absent field.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) IsNull() Condition[P] {
+	return condition[P](test(f.site, driver.IsNull))
+}
+
+// SetNull stores a null. The field's parent must exist.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) SetNull() Update[P] {
+	return update[P](change(f.site, setNull))
+}
+
+// Remove makes the field absent.
+//
+//go:noinline
+func (f OptionalNullableTextPart[P, V]) Remove() Update[P] {
+	return update[P](change(f.site, remove))
+}
+
+// Text is the type behind its namesake in package typed.
+type Text[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f Text[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f Text[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f Text[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f Text[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f Text[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f Text[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
+//
+//go:noinline
+func (f Text[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f Text[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f Text[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f Text[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f Text[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// StartsWith holds if the field is a string with a prefix. Letter case counts.
+//
+//go:noinline
+func (f Text[P, V]) StartsWith(prefix string) Condition[P] {
+	return condition[P](search(f.site, driver.StartsWith, prefix))
+}
+
+// Contains holds if the field is a string with a substring. Letter case counts.
+//
+//go:noinline
+func (f Text[P, V]) Contains(substring string) Condition[P] {
+	return condition[P](search(f.site, driver.Contains, substring))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f Text[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// NullableText is the type behind its namesake in package typed.
+type NullableText[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f NullableText[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f NullableText[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f NullableText[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f NullableText[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f NullableText[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f NullableText[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
+//
+//go:noinline
+func (f NullableText[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f NullableText[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f NullableText[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f NullableText[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f NullableText[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// StartsWith holds if the field is a string with a prefix. Letter case counts.
+//
+//go:noinline
+func (f NullableText[P, V]) StartsWith(prefix string) Condition[P] {
+	return condition[P](search(f.site, driver.StartsWith, prefix))
+}
+
+// Contains holds if the field is a string with a substring. Letter case counts.
+//
+//go:noinline
+func (f NullableText[P, V]) Contains(substring string) Condition[P] {
+	return condition[P](search(f.site, driver.Contains, substring))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f NullableText[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// IsNull holds for a stored null, and not for an absent field.
+//
+//go:noinline
+func (f NullableText[P, V]) IsNull() Condition[P] {
+	return condition[P](test(f.site, driver.IsNull))
+}
+
+// SetNull stores a null. The field's parent must exist.
+//
+//go:noinline
+func (f NullableText[P, V]) SetNull() Update[P] {
+	return update[P](change(f.site, setNull))
+}
+
+// OptionalText is the type behind its namesake in package typed.
+type OptionalText[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f OptionalText[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f OptionalText[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f OptionalText[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f OptionalText[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f OptionalText[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f OptionalText[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
+//
+//go:noinline
+func (f OptionalText[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f OptionalText[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f OptionalText[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f OptionalText[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f OptionalText[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// StartsWith holds if the field is a string with a prefix. Letter case counts.
+//
+//go:noinline
+func (f OptionalText[P, V]) StartsWith(prefix string) Condition[P] {
+	return condition[P](search(f.site, driver.StartsWith, prefix))
+}
+
+// Contains holds if the field is a string with a substring. Letter case counts.
+//
+//go:noinline
+func (f OptionalText[P, V]) Contains(substring string) Condition[P] {
+	return condition[P](search(f.site, driver.Contains, substring))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f OptionalText[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// Remove makes the field absent.
+//
+//go:noinline
+func (f OptionalText[P, V]) Remove() Update[P] {
+	return update[P](change(f.site, remove))
+}
+
+// OptionalNullableText is the type behind its namesake in package typed.
+type OptionalNullableText[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f OptionalNullableText[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v. Strings order by their UTF-8 bytes.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// StartsWith holds if the field is a string with a prefix. Letter case counts.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) StartsWith(prefix string) Condition[P] {
+	return condition[P](search(f.site, driver.StartsWith, prefix))
+}
+
+// Contains holds if the field is a string with a substring. Letter case counts.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) Contains(substring string) Condition[P] {
+	return condition[P](search(f.site, driver.Contains, substring))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// IsNull holds for a stored null, and not for an absent field.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) IsNull() Condition[P] {
+	return condition[P](test(f.site, driver.IsNull))
+}
+
+// SetNull stores a null. The field's parent must exist.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) SetNull() Update[P] {
+	return update[P](change(f.site, setNull))
+}
+
+// Remove makes the field absent.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) Remove() Update[P] {
+	return update[P](change(f.site, remove))
+}
+
+// Ordered is the type behind its namesake in package typed.
+type Ordered[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f Ordered[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f Ordered[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f Ordered[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f Ordered[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f Ordered[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f Ordered[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v.
+//
+//go:noinline
+func (f Ordered[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f Ordered[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f Ordered[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f Ordered[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f Ordered[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f Ordered[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// NullableOrdered is the type behind its namesake in package typed.
+type NullableOrdered[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f NullableOrdered[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// IsNull holds for a stored null, and not for an absent field.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) IsNull() Condition[P] {
+	return condition[P](test(f.site, driver.IsNull))
+}
+
+// SetNull stores a null. The field's parent must exist.
+//
+//go:noinline
+func (f NullableOrdered[P, V]) SetNull() Update[P] {
+	return update[P](change(f.site, setNull))
+}
+
+// OptionalOrdered is the type behind its namesake in package typed.
+type OptionalOrdered[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f OptionalOrdered[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// Remove makes the field absent.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) Remove() Update[P] {
+	return update[P](change(f.site, remove))
+}
+
+// OptionalNullableOrdered is the type behind its namesake in package typed.
+type OptionalNullableOrdered[P any, V any] Leaf[P, V]
+
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Eq holds if the field is v.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) Eq(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Eq, v))
+}
+
+// Ne holds unless the field is v, so also if it is absent, null or of another type.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) Ne(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ne, v))
+}
+
+// In holds if the field is any of the values. Each counts as one comparison.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) In(values ...V) Condition[P] {
+	return condition[P](in(f.site, values))
+}
+
+// Lt holds if the field is below v.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) Lt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Lt, v))
+}
+
+// Le holds if the field is at most v.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) Le(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Le, v))
+}
+
+// Gt holds if the field is above v.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) Gt(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Gt, v))
+}
+
+// Ge holds if the field is at least v.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) Ge(v V) Condition[P] {
+	return condition[P](test(f.site, driver.Ge, v))
+}
+
+// Between holds if the field is from low to high, both included.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) Between(low, high V) Condition[P] {
+	return condition[P](test(f.site, driver.Between, low, high))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// IsNull holds for a stored null, and not for an absent field.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) IsNull() Condition[P] {
+	return condition[P](test(f.site, driver.IsNull))
+}
+
+// SetNull stores a null. The field's parent must exist.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) SetNull() Update[P] {
+	return update[P](change(f.site, setNull))
+}
+
+// Remove makes the field absent.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) Remove() Update[P] {
+	return update[P](change(f.site, remove))
+}
+
+// Set is the type behind its namesake in package typed.
+type Set[P any, V, E any] Slice[P, V, E]
+
+//go:noinline
+func (f Set[P, V, E]) projected(P) driver.Path { return projects(f.site) }
+
+// Exists holds if the field is stored, even as null.
+//
+//go:noinline
+func (f Set[P, V, E]) Exists() Condition[P] {
+	return condition[P](test(f.site, driver.Exists))
+}
+
+// NotExists holds if the field is absent.
+//
+//go:noinline
+func (f Set[P, V, E]) NotExists() Condition[P] {
+	return condition[P](test(f.site, driver.NotExists))
+}
+
+// Contains holds if the field is a set with this element.
+//
+//go:noinline
+func (f Set[P, V, E]) Contains(element E) Condition[P] {
+	return condition[P](test(f.element, driver.HasMember, element))
+}
+
+// Set replaces the field whole. Its parent must exist.
+//
+//go:noinline
+func (f Set[P, V, E]) Set(v V) Update[P] {
+	return update[P](change(f.site, set, v))
+}
+
+// Add makes values members of the set. Concurrent ones all count. The field's parent must exist.
+//
+//go:noinline
+func (f Set[P, V, E]) Add(values ...E) Update[P] {
+	return update[P](changeSet(f.element, driver.AddMembers, values))
+}
+
+// Delete takes values out of the set, whether or not they are in it. The field's parent must exist.
+//
+//go:noinline
+func (f Set[P, V, E]) Delete(values ...E) Update[P] {
+	return update[P](changeSet(f.element, driver.DeleteMembers, values))
+}
+
+// Remove makes the field absent.
+//
+//go:noinline
+func (f Set[P, V, E]) Remove() Update[P] {
+	return update[P](change(f.site, remove))
 }
 
 // Value is the type behind its namesake in package typed.
@@ -1404,7 +3142,7 @@ func (f OptionalNullableTime[P]) Remove() Update[P] {
 }
 
 // Number is the type behind its namesake in package typed.
-type Number[P any, N int64 | float64] Leaf[P, N]
+type Number[P any, N any] Leaf[P, N]
 
 //go:noinline
 func (f Number[P, N]) projected(P) driver.Path { return projects(f.site) }
@@ -1488,6 +3226,7 @@ func (f Number[P, N]) Set(v N) Update[P] {
 
 // Increment adds to the field, which counts from 0 if it is absent. Concurrent increments
 // all count. A null, or a sum past int64 or past 2^53 in a float64, is [datastore.ErrCannotUpdate].
+// So is a sum of decimals that the store cannot hold exactly.
 //
 //go:noinline
 func (f Number[P, N]) Increment(by N) Update[P] {
@@ -1495,7 +3234,7 @@ func (f Number[P, N]) Increment(by N) Update[P] {
 }
 
 // NullableNumber is the type behind its namesake in package typed.
-type NullableNumber[P any, N int64 | float64] Leaf[P, N]
+type NullableNumber[P any, N any] Leaf[P, N]
 
 //go:noinline
 func (f NullableNumber[P, N]) projected(P) driver.Path { return projects(f.site) }
@@ -1579,6 +3318,7 @@ func (f NullableNumber[P, N]) Set(v N) Update[P] {
 
 // Increment adds to the field, which counts from 0 if it is absent. Concurrent increments
 // all count. A null, or a sum past int64 or past 2^53 in a float64, is [datastore.ErrCannotUpdate].
+// So is a sum of decimals that the store cannot hold exactly.
 //
 //go:noinline
 func (f NullableNumber[P, N]) Increment(by N) Update[P] {
@@ -1600,7 +3340,7 @@ func (f NullableNumber[P, N]) SetNull() Update[P] {
 }
 
 // OptionalNumber is the type behind its namesake in package typed.
-type OptionalNumber[P any, N int64 | float64] Leaf[P, N]
+type OptionalNumber[P any, N any] Leaf[P, N]
 
 //go:noinline
 func (f OptionalNumber[P, N]) projected(P) driver.Path { return projects(f.site) }
@@ -1684,6 +3424,7 @@ func (f OptionalNumber[P, N]) Set(v N) Update[P] {
 
 // Increment adds to the field, which counts from 0 if it is absent. Concurrent increments
 // all count. A null, or a sum past int64 or past 2^53 in a float64, is [datastore.ErrCannotUpdate].
+// So is a sum of decimals that the store cannot hold exactly.
 //
 //go:noinline
 func (f OptionalNumber[P, N]) Increment(by N) Update[P] {
@@ -1698,7 +3439,7 @@ func (f OptionalNumber[P, N]) Remove() Update[P] {
 }
 
 // OptionalNullableNumber is the type behind its namesake in package typed.
-type OptionalNullableNumber[P any, N int64 | float64] Leaf[P, N]
+type OptionalNullableNumber[P any, N any] Leaf[P, N]
 
 //go:noinline
 func (f OptionalNullableNumber[P, N]) projected(P) driver.Path { return projects(f.site) }
@@ -1782,6 +3523,7 @@ func (f OptionalNullableNumber[P, N]) Set(v N) Update[P] {
 
 // Increment adds to the field, which counts from 0 if it is absent. Concurrent increments
 // all count. A null, or a sum past int64 or past 2^53 in a float64, is [datastore.ErrCannotUpdate].
+// So is a sum of decimals that the store cannot hold exactly.
 //
 //go:noinline
 func (f OptionalNullableNumber[P, N]) Increment(by N) Update[P] {

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"cmp"
+
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
@@ -33,6 +35,7 @@ type Sum uint8
 const (
 	FloatSum Sum = iota
 	IntegerSum
+	DecimalSum
 )
 
 //go:noinline
@@ -102,9 +105,26 @@ func updateAt(p Place, e edit, value engine.Operand, sum Sum) engine.Update {
 	case remove:
 		u.Kind = driver.Remove
 	case increment, incrementNullable:
-		u.Kind, u.Integer = driver.Increment, sum == IntegerSum
+		u.Kind, u.Integer, u.Decimal = driver.Increment, sum == IntegerSum, sum == DecimalSum
 	}
 	return engine.NewUpdate(u, value)
+}
+
+// changeSet adds or deletes the members of a set.
+//
+//go:noinline
+func changeSet[E any](s *Site[E], kind driver.UpdateKind, values []E) engine.Update {
+	if s == nil {
+		return engine.NewUpdate(driver.Update{Kind: kind}, engine.Operand{})
+	}
+	var set engine.Operand
+	members := make([]driver.Value, len(values))
+	for i, v := range values {
+		member := s.Encode(s.Path, v)
+		members[i], set.Err = member.Value, cmp.Or(set.Err, member.Err)
+	}
+	set.Value = driver.SetValue(members...)
+	return engine.NewUpdate(driver.Update{Kind: kind, Path: s.Path, Unsure: s.Unsure}, set)
 }
 
 func condition[P any](c engine.Condition) Condition[P] { return box.Seal[Condition[P]](c) }

@@ -38,7 +38,17 @@ type Order struct {
 
 // NewOrder returns a value with the schema's defaults.
 func NewOrder() Order {
-	return Order{}
+	return Order{
+		Labels: []string{},
+		Lines:  []OrderLine{},
+	}
+}
+
+// ParseOrder reads an item from a client's JSON, and gives absent fields their defaults. It
+// returns a [*datastore.ValidationError] for each missing required field, wrong type, value
+// outside its enum and unknown field.
+func ParseOrder(data []byte) (Order, error) {
+	return typed.Parse(&orderModel, data)
 }
 
 // Key returns the item's key.
@@ -50,6 +60,23 @@ func (v Order) Key() OrderKey {
 // schema.
 func (v Order) Validate() error {
 	return typed.Validate(orderCodec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *Order) FillDefaults() {
+	stored := typed.Fill(&v.Extra)
+	if typed.Lacks(stored, "labels", orderLabelsCodec, v.Labels) {
+		v.Labels = []string{}
+	}
+	if typed.Lacks(stored, "lines", orderLinesCodec, v.Lines) {
+		v.Lines = []OrderLine{}
+	}
+	v.Shipping.fillDefaults()
+	for i := range v.Lines {
+		v.Lines[i].fillDefaults()
+	}
 }
 
 // OrderShipping is a nested object.
@@ -368,4 +395,12 @@ func decodeOrderLine(r *typed.Reader) (v OrderLine) {
 	}
 	v.Extra = r.Extra(has[:], "product", "quantity", "price")
 	return v
+}
+
+func (v *OrderShipping) fillDefaults() {
+	typed.Fill(&v.Extra)
+}
+
+func (v *OrderLine) fillDefaults() {
+	typed.Fill(&v.Extra)
 }

@@ -10,23 +10,9 @@ import (
 	"slices"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
-
-// Opaque is a value that only one store has.
-type Opaque struct{ v driver.Value }
-
-// Equal reports whether both are the same value of the same store.
-func (o Opaque) Equal(other Opaque) bool { return o == other }
-
-// String names the store, and shows nothing of the value.
-func (o Opaque) String() string {
-	store, _, _ := o.v.Opaque()
-	return "<a value that only " + store + " has>"
-}
-
-// MarshalJSON fails, since any JSON would be read back as something else.
-func (o Opaque) MarshalJSON() ([]byte, error) { return nil, fmt.Errorf("%s has no JSON form", o) }
 
 // ToGo returns v as encoding/json would decode it with UseNumber, or as an Opaque.
 func ToGo(v driver.Value) any {
@@ -59,9 +45,22 @@ func ToGo(v driver.Value) any {
 }
 
 // FromGo is the reverse of ToGo. It takes a value of any other type as encoding/json would write it.
-func FromGo(v any) (driver.Value, error) { return fromGo(v, 0) }
+func FromGo(v any) (driver.Value, error) {
+	left := budget(eval.MaxItemSize)
+	return left.fromGo(v, 0)
+}
 
-func fromGo(v any, depth int) (driver.Value, error) {
+// budget is the size that a value may still take. Elements that share one child can stand
+// for far more than memory holds, so the size is counted as the value is built.
+type budget int
+
+func (left *budget) fromGo(v any, depth int) (driver.Value, error) {
+	if text, ok := v.(string); ok {
+		*left -= budget(len(text))
+	}
+	if *left--; *left < 0 {
+		return driver.Value{}, limit.ErrItemSize
+	}
 	switch v := v.(type) {
 	case nil:
 		return driver.NullValue(), nil
@@ -85,25 +84,27 @@ func fromGo(v any, depth int) (driver.Value, error) {
 		if v == (Opaque{}) {
 			return v.v, errors.New("the zero Opaque is not a value")
 		}
+		*left -= budget(v.v.Size())
 		return v.v, nil
 	case []any:
-		return container(driver.Array, len(v), depth, func(i int) (string, any) { return "", v[i] })
+		return left.container(driver.Array, len(v), depth, func(i int) (string, any) { return "", v[i] })
 	case map[string]any:
 		names := slices.Sorted(maps.Keys(v))
-		return container(driver.Object, len(v), depth, func(i int) (string, any) { return names[i], v[names[i]] })
+		return left.container(driver.Object, len(v), depth, func(i int) (string, any) { return names[i], v[names[i]] })
 	default:
-		return throughJSON(v, depth)
+		return left.throughJSON(v, depth)
 	}
 }
 
-func container(kind driver.Kind, length, depth int, at func(int) (string, any)) (driver.Value, error) {
+func (left *budget) container(kind driver.Kind, length, depth int, at func(int) (string, any)) (driver.Value, error) {
 	if depth == limit.Depth { // A map that holds itself ends here too.
 		return driver.Value{}, limit.ErrDepth
 	}
 	var b driver.Builder
 	for i := range length {
 		name, member := at(i)
-		v, err := fromGo(member, depth+1)
+		*left -= budget(len(name))
+		v, err := left.fromGo(member, depth+1)
 		if err == nil {
 			err = limit.Text(name)
 		}
@@ -115,7 +116,10 @@ func container(kind driver.Kind, length, depth int, at func(int) (string, any)) 
 	return b.Finish(kind), nil
 }
 
-func throughJSON(v any, depth int) (driver.Value, error) {
+func (left *budget) throughJSON(v any, depth int) (driver.Value, error) {
+	if err := checkExpansion(v); err != nil {
+		return driver.Value{}, err
+	}
 	text, err := json.Marshal(v)
 	if err != nil { // Its message may quote the value.
 		return driver.Value{}, fmt.Errorf("this %T has no JSON form", v)
@@ -127,5 +131,5 @@ func throughJSON(v any, depth int) (driver.Value, error) {
 	if wasMended(v, text, plain) {
 		return driver.Value{}, limit.ErrUTF8
 	}
-	return fromGo(plain, depth)
+	return left.fromGo(plain, depth)
 }

@@ -3,6 +3,7 @@ package schemaless
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
@@ -12,10 +13,54 @@ import (
 type Fields struct {
 	// Members are sorted by name.
 	Members []Member
-	// Missing names the required fields that the stored object lacked.
-	Missing []string
+	// Missing names the required fields that the stored object lacked, and Null those that it held as null.
+	Missing, Null []string
+	// Finer holds the stored times that have digits below their unit, which writing them anew would drop.
+	Finer map[ReadTime]driver.Value
+	// Orphans are an item's stored index fields that lacked parts.
+	Orphans []Orphan
 	// Partial says that the object was read through a projection.
 	Partial bool
+}
+
+// ReadTime is a time that was read, in UTC, from a field or from the arrays and maps in it.
+type ReadTime struct {
+	Field string
+	Time  time.Time
+}
+
+// Orphan is a composed field's stored value, and the slots of the parts that were absent.
+type Orphan struct {
+	Field   string
+	Value   driver.Value
+	Lacking []int
+}
+
+// OrNil returns nil in place of Fields that hold nothing.
+func (f *Fields) OrNil() *Fields {
+	if len(f.Members)+len(f.Missing)+len(f.Null)+len(f.Finer)+len(f.Orphans) == 0 && !f.Partial {
+		return nil
+	}
+	return f
+}
+
+// Copy returns Fields to change, which share their slices with f.
+func (f *Fields) Copy() *Fields {
+	if f == nil {
+		return new(Fields)
+	}
+	return new(*f)
+}
+
+// Lacked returns what a required field was stored as, absent or null, if it had no value.
+func (f *Fields) Lacked(name string) (stored driver.Value, lacked bool) {
+	if f == nil {
+		return stored, false
+	}
+	if slices.Contains(f.Null, name) {
+		return driver.NullValue(), true
+	}
+	return stored, slices.Contains(f.Missing, name)
 }
 
 // Member is one undeclared field.
@@ -46,18 +91,12 @@ func (f *Fields) Find(name string) (int, bool) {
 
 // Replace returns a copy in which the given members, one or none, stand for the named one.
 func (f *Fields) Replace(name string, with ...Member) *Fields {
-	var changed Fields
-	if f != nil {
-		changed = *f
-	}
+	changed := f.Copy()
 	start, found := f.Find(name)
 	end := start
 	if found {
 		end++
 	}
 	changed.Members = slices.Concat(changed.Members[:start], with, changed.Members[end:])
-	if len(changed.Members) == 0 && changed.Missing == nil && !changed.Partial {
-		return nil
-	}
-	return &changed
+	return changed.OrNil()
 }

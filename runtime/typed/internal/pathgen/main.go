@@ -9,6 +9,7 @@ import (
 	"go/format"
 	"log"
 	"os"
+	"slices"
 	"strings"
 	"text/template"
 )
@@ -23,6 +24,10 @@ type pathType struct {
 
 	Equatable, Ordered, Text, Number, List, Map bool
 	Fixed, Optional, Nullable                   bool
+	// Set is a list that is stored as a set. Part is a field that an index field is composed of.
+	Set, Part bool
+	// Variants are the prefixes that it comes with, if not all.
+	Variants []string
 }
 
 // Methods lists the type's methods, which go doc does not show for an alias.
@@ -33,7 +38,7 @@ func (t pathType) Methods() string {
 		names   string
 	}{
 		{t.Equatable, "Eq Ne In"}, {t.Ordered, "Lt Le Gt Ge Between"}, {t.Text, "StartsWith"}, {t.Text || t.List, "Contains"},
-		{t.Map, "At"}, {!t.Fixed, "Set"}, {t.Number, "Increment"}, {t.Nullable, "IsNull SetNull"}, {t.Optional, "Remove"},
+		{t.Map, "At"}, {!t.Fixed, "Set"}, {t.Set, "Add Delete"}, {t.Number, "Increment"}, {t.Nullable, "IsNull SetNull"}, {t.Optional || t.Set, "Remove"},
 	} {
 		if group.offered {
 			names += " " + group.names
@@ -42,15 +47,27 @@ func (t pathType) Methods() string {
 	return strings.ReplaceAll(names, " ", ", ")
 }
 
+var (
+	required = []string{"", "Nullable"}
+	optional = []string{"Optional", "OptionalNullable"}
+)
+
 var kinds = []pathType{
-	{Name: "ScalarKey", Of: "an enum", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Fixed: true},
-	{Name: "OrderedKey", Of: "a number or a time", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Ordered: true, Fixed: true},
-	{Name: "StringKey", Of: "a string", Value: "string", Equatable: true, Ordered: true, Text: true, Fixed: true},
+	{Name: "ScalarKey", Of: "an enum, or a type with MarshalText", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Fixed: true, Variants: required},
+	{Name: "OrderedKey", Of: "a number or a time", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Ordered: true, Fixed: true, Variants: required},
+	{Name: "TextKey", Of: "a string of the type V", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Ordered: true, Text: true, Fixed: true, Variants: required},
+	{Name: "StringKey", Of: "a string", Value: "string", Equatable: true, Ordered: true, Text: true, Fixed: true, Variants: []string{""}},
+	{Name: "ScalarPart", Of: "an enum, or a type with MarshalText", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Part: true, Variants: optional},
+	{Name: "OrderedPart", Of: "an integer or a time", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Ordered: true, Part: true, Variants: optional},
+	{Name: "TextPart", Of: "a string of the type V", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Ordered: true, Text: true, Part: true, Variants: optional},
+	{Name: "Text", Of: "a string of the type V", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Ordered: true, Text: true},
+	{Name: "Ordered", Of: "a time of the type V, or an integer that is part of an index field", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Ordered: true},
+	{Name: "Set", Of: "a set V of the scalars E, which is absent while it is empty", Params: ", V, E any", Args: ", V, E", Value: "V", List: true, Set: true, Variants: []string{""}},
 	{Name: "Value", Of: "an object, or an array of anything but scalars", Params: ", V any", Args: ", V", Value: "V"},
-	{Name: "Scalar", Of: "a boolean or an enum", Params: ", V any", Args: ", V", Value: "V", Equatable: true},
+	{Name: "Scalar", Of: "a boolean, an enum, bytes, or a type with MarshalText", Params: ", V any", Args: ", V", Value: "V", Equatable: true},
 	{Name: "String", Of: "a string", Value: "string", Equatable: true, Ordered: true, Text: true},
 	{Name: "Time", Of: "a time", Value: "time.Time", Equatable: true, Ordered: true},
-	{Name: "Number", Of: "a number", Params: ", N int64 | float64", Args: ", N", Value: "N", Equatable: true, Ordered: true, Number: true},
+	{Name: "Number", Of: "a number", Params: ", N any", Args: ", N", Value: "N", Equatable: true, Ordered: true, Number: true},
 	{Name: "List", Of: "a slice V whose elements are the scalars E, or null", Params: ", V, E any", Args: ", V, E", Value: "V", List: true},
 	{Name: "Map", Of: "a map of values V, whose entries have paths of the type Entry", Params: ", V, Entry any", Args: ", V, Entry", Value: "map[string]V", Map: true},
 }
@@ -66,16 +83,13 @@ var (
 func main() {
 	var types []pathType
 	for _, kind := range kinds {
-		types = append(types, kind)
-		if kind.Fixed {
-			continue
+		if kind.Variants == nil {
+			kind.Variants = slices.Concat(required, optional)
 		}
-		nullable := kind
-		nullable.Name, nullable.Nullable = "Nullable"+kind.Name, true
-		types = append(types, nullable)
-		for _, optional := range []pathType{kind, nullable} {
-			optional.Name, optional.Optional = "Optional"+optional.Name, true
-			types = append(types, optional)
+		for _, prefix := range kind.Variants {
+			variant := kind
+			variant.Name, variant.Optional, variant.Nullable = prefix+kind.Name, strings.Contains(prefix, "Optional"), strings.Contains(prefix, "Nullable")
+			types = append(types, variant)
 		}
 	}
 	if err := errors.Join(write("../internal/expr/paths.gen.go", paths, types), write("path_types.gen.go", aliases, types)); err != nil {

@@ -63,6 +63,13 @@ func NewAccountProfile() AccountProfile {
 	return AccountProfile{}
 }
 
+// ParseAccountProfile reads an item from a client's JSON, and gives absent fields their
+// defaults. It returns a [*datastore.ValidationError] for each missing required field, wrong
+// type, value outside its enum and unknown field.
+func ParseAccountProfile(data []byte) (AccountProfile, error) {
+	return typed.Parse(&accountProfileModel, data)
+}
+
 // Key returns the item's key.
 func (v AccountProfile) Key() AccountKey {
 	return AccountKey{ID: v.ID, Part: v.Part.String()}
@@ -75,6 +82,13 @@ func (v AccountProfile) Validate() error {
 }
 
 func (AccountProfile) isAccount() {}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *AccountProfile) FillDefaults() {
+	typed.Fill(&v.Extra)
+}
 
 // AccountProfilePart is a discriminator that is always "profile".
 type AccountProfilePart struct{}

@@ -70,6 +70,13 @@ func NewAppStoreUser() AppStoreUser {
 	return AppStoreUser{}
 }
 
+// ParseAppStoreUser reads an item from a client's JSON, and gives absent fields their
+// defaults. It returns a [*datastore.ValidationError] for each missing required field, wrong
+// type, value outside its enum and unknown field.
+func ParseAppStoreUser(data []byte) (AppStoreUser, error) {
+	return typed.Parse(&appStoreUserModel, data)
+}
+
 // Key returns the item's key.
 func (v AppStoreUser) Key() AppStoreKey {
 	return AppStoreKey{PK: v.PK, SK: v.SK}
@@ -82,6 +89,13 @@ func (v AppStoreUser) Validate() error {
 }
 
 func (AppStoreUser) isAppStoreItem() {}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *AppStoreUser) FillDefaults() {
+	typed.Fill(&v.Extra)
+}
 
 // AppStoreScan is the entity "scan" of the datastore "appStore".
 type AppStoreScan struct {
@@ -100,6 +114,13 @@ func NewAppStoreScan() AppStoreScan {
 	return AppStoreScan{}
 }
 
+// ParseAppStoreScan reads an item from a client's JSON, and gives absent fields their
+// defaults. It returns a [*datastore.ValidationError] for each missing required field, wrong
+// type, value outside its enum and unknown field.
+func ParseAppStoreScan(data []byte) (AppStoreScan, error) {
+	return typed.Parse(&appStoreScanModel, data)
+}
+
 // Key returns the item's key.
 func (v AppStoreScan) Key() AppStoreKey {
 	return AppStoreKey{PK: v.PK, SK: v.SK}
@@ -112,6 +133,13 @@ func (v AppStoreScan) Validate() error {
 }
 
 func (AppStoreScan) isAppStoreItem() {}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *AppStoreScan) FillDefaults() {
+	typed.Fill(&v.Extra)
+}
 
 // AppStoreAudit is a nested object.
 type AppStoreAudit struct {

@@ -72,6 +72,13 @@ func (v *AbTestItem) UnmarshalJSON(text []byte) error {
 	})
 }
 
+// ParseAbTestItem reads an item from a client's JSON, and gives absent fields their defaults.
+// It returns a [*datastore.ValidationError] for each missing required field, wrong type,
+// value outside its enum and unknown field.
+func ParseAbTestItem(data []byte) (AbTestItem, error) {
+	return typed.Parse(&abTestItemModel, data)
+}
+
 // Key returns the item's key.
 func (v AbTestItem) Key() AbTestKey {
 	return AbTestKey{Type: v.Type, Range: v.Range}
@@ -81,6 +88,13 @@ func (v AbTestItem) Key() AbTestKey {
 // schema.
 func (v AbTestItem) Validate() error {
 	return typed.Validate(abTestItemCodec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *AbTestItem) FillDefaults() {
+	typed.Fill(&v.Extra)
 }
 
 // AbTestA is a nested object.
@@ -100,10 +114,30 @@ type AbTestFields_ struct {
 	Extra datastore.Extra `json:"-"`
 }
 
+// MarshalJSON writes the content of Extra.
+func (v AbTestFields_) MarshalJSON() ([]byte, error) {
+	return typed.MarshalExtra(v.Extra)
+}
+
+// UnmarshalJSON reads any object into Extra, with its numbers exact.
+func (v *AbTestFields_) UnmarshalJSON(text []byte) error {
+	return typed.UnmarshalExtra(text, &v.Extra)
+}
+
 // AbTestItem_ is a nested object.
 type AbTestItem_ struct {
 	// Extra holds the stored fields that the schema does not declare.
 	Extra datastore.Extra `json:"-"`
+}
+
+// MarshalJSON writes the content of Extra.
+func (v AbTestItem_) MarshalJSON() ([]byte, error) {
+	return typed.MarshalExtra(v.Extra)
+}
+
+// UnmarshalJSON reads any object into Extra, with its numbers exact.
+func (v *AbTestItem_) UnmarshalJSON(text []byte) error {
+	return typed.UnmarshalExtra(text, &v.Extra)
 }
 
 // AbTestRepository reads and writes the datastore "ab_test". It is safe for concurrent use.
@@ -446,7 +480,7 @@ func encodeAbTestFields_(w *typed.Writer, v AbTestFields_) {
 
 func decodeAbTestFields_(r *typed.Reader) (v AbTestFields_) {
 	for r.Next() {
-		r.Keep()
+		r.KeepContent()
 	}
 	v.Extra = r.Extra(nil)
 	return v
@@ -458,7 +492,7 @@ func encodeAbTestItem_(w *typed.Writer, v AbTestItem_) {
 
 func decodeAbTestItem_(r *typed.Reader) (v AbTestItem_) {
 	for r.Next() {
-		r.Keep()
+		r.KeepContent()
 	}
 	v.Extra = r.Extra(nil)
 	return v

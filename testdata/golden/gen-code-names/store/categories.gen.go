@@ -29,6 +29,13 @@ func NewCategory() Category {
 	return Category{}
 }
 
+// ParseCategory reads an item from a client's JSON, and gives absent fields their defaults.
+// It returns a [*datastore.ValidationError] for each missing required field, wrong type,
+// value outside its enum and unknown field.
+func ParseCategory(data []byte) (Category, error) {
+	return typed.Parse(&categoryModel, data)
+}
+
 // Key returns the item's key.
 func (v Category) Key() CategoryKey {
 	return CategoryKey{ID: v.ID}
@@ -38,6 +45,13 @@ func (v Category) Key() CategoryKey {
 // schema.
 func (v Category) Validate() error {
 	return typed.Validate(categoryCodec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *Category) FillDefaults() {
+	typed.Fill(&v.Extra)
 }
 
 // CategoriesRepository reads and writes the datastore "legacy". It is safe for concurrent

@@ -29,6 +29,13 @@ func NewClient_() Client_ {
 	return Client_{}
 }
 
+// ParseClient_ reads an item from a client's JSON, and gives absent fields their defaults. It
+// returns a [*datastore.ValidationError] for each missing required field, wrong type, value
+// outside its enum and unknown field.
+func ParseClient_(data []byte) (Client_, error) {
+	return typed.Parse(&client_Model, data)
+}
+
 // Key returns the item's key.
 func (v Client_) Key() ClientKey {
 	return ClientKey{ID: v.ID}
@@ -38,6 +45,13 @@ func (v Client_) Key() ClientKey {
 // schema.
 func (v Client_) Validate() error {
 	return typed.Validate(client_Codec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *Client_) FillDefaults() {
+	typed.Fill(&v.Extra)
 }
 
 // ClientsRepository reads and writes the datastore "clients". It is safe for concurrent use.

@@ -29,6 +29,13 @@ func NewEvent() Event {
 	return Event{}
 }
 
+// ParseEvent reads an item from a client's JSON, and gives absent fields their defaults. It
+// returns a [*datastore.ValidationError] for each missing required field, wrong type, value
+// outside its enum and unknown field.
+func ParseEvent(data []byte) (Event, error) {
+	return typed.Parse(&eventModel, data)
+}
+
 // Key returns the item's key.
 func (v Event) Key() EventKey {
 	return EventKey{ID: v.ID}
@@ -38,6 +45,13 @@ func (v Event) Key() EventKey {
 // schema.
 func (v Event) Validate() error {
 	return typed.Validate(eventCodec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *Event) FillDefaults() {
+	typed.Fill(&v.Extra)
 }
 
 // EventsJsRepository reads and writes the datastore "events_js". It is safe for concurrent

@@ -70,6 +70,13 @@ func NewDevice() Device {
 	}
 }
 
+// ParseDevice reads an item from a client's JSON, and gives absent fields their defaults. It
+// returns a [*datastore.ValidationError] for each missing required field, wrong type, value
+// outside its enum and unknown field.
+func ParseDevice(data []byte) (Device, error) {
+	return typed.Parse(&deviceModel, data)
+}
+
 // Key returns the item's key.
 func (v Device) Key() DeviceKey {
 	return DeviceKey{Region: v.Region, SeenAt: v.SeenAt.UTC()}
@@ -79,6 +86,26 @@ func (v Device) Key() DeviceKey {
 // schema.
 func (v Device) Validate() error {
 	return typed.Validate(deviceCodec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *Device) FillDefaults() {
+	stored := typed.Fill(&v.Extra)
+	if typed.Lacks(stored, "serial", typed.Int64Codec, v.Serial) {
+		v.Serial = 9007199254740993
+	}
+	if typed.Lacks(stored, "active", typed.BoolCodec, v.Active) {
+		v.Active = true
+	}
+	if v.Note.IsZero() && !typed.IsProjected(stored) {
+		v.Note = datastore.Null[string]()
+	}
+	if typed.Lacks(stored, "limits", deviceLimitsCodec, v.Limits) {
+		v.Limits = NewDeviceLimits()
+	}
+	v.Limits.fillDefaults()
 }
 
 // DeviceRegion is one of its constants. Other stored values are read too, and fail Validate.
@@ -103,6 +130,16 @@ const (
 type DeviceSettings struct {
 	// Extra holds the stored fields that the schema does not declare.
 	Extra datastore.Extra `json:"-"`
+}
+
+// MarshalJSON writes the content of Extra.
+func (v DeviceSettings) MarshalJSON() ([]byte, error) {
+	return typed.MarshalExtra(v.Extra)
+}
+
+// UnmarshalJSON reads any object into Extra, with its numbers exact.
+func (v *DeviceSettings) UnmarshalJSON(text []byte) error {
+	return typed.UnmarshalExtra(text, &v.Extra)
 }
 
 // DeviceHistoryItem is a nested object.
@@ -430,6 +467,11 @@ func encodeDevice(w *typed.Writer, v Device) {
 
 func decodeDevice(r *typed.Reader) (v Device) {
 	var has [5]bool
+	if r.Parsing() {
+		v = NewDevice()
+		has[2] = true
+		has[3] = true
+	}
 	for r.Next() {
 		switch r.Name() {
 		case "region":
@@ -484,7 +526,7 @@ func encodeDeviceSettings(w *typed.Writer, v DeviceSettings) {
 
 func decodeDeviceSettings(r *typed.Reader) (v DeviceSettings) {
 	for r.Next() {
-		r.Keep()
+		r.KeepContent()
 	}
 	v.Extra = r.Extra(nil)
 	return v
@@ -496,6 +538,9 @@ func encodeDeviceHistoryItem(w *typed.Writer, v DeviceHistoryItem) {
 }
 
 func decodeDeviceHistoryItem(r *typed.Reader) (v DeviceHistoryItem) {
+	if r.Parsing() {
+		v = NewDeviceHistoryItem()
+	}
 	for r.Next() {
 		switch r.Name() {
 		case "event":
@@ -515,6 +560,9 @@ func encodeDeviceLimitsBurst(w *typed.Writer, v DeviceLimitsBurst) {
 }
 
 func decodeDeviceLimitsBurst(r *typed.Reader) (v DeviceLimitsBurst) {
+	if r.Parsing() {
+		v = NewDeviceLimitsBurst()
+	}
 	for r.Next() {
 		switch r.Name() {
 		case "size":
@@ -537,6 +585,10 @@ func encodeDeviceLimits(w *typed.Writer, v DeviceLimits) {
 
 func decodeDeviceLimits(r *typed.Reader) (v DeviceLimits) {
 	var has [1]bool
+	if r.Parsing() {
+		v = NewDeviceLimits()
+		has[0] = true
+	}
 	for r.Next() {
 		switch r.Name() {
 		case "daily":
@@ -549,4 +601,11 @@ func decodeDeviceLimits(r *typed.Reader) (v DeviceLimits) {
 	}
 	v.Extra = r.Extra(has[:], "daily")
 	return v
+}
+
+func (v *DeviceLimits) fillDefaults() {
+	stored := typed.Fill(&v.Extra)
+	if typed.Lacks(stored, "daily", typed.Int64Codec, v.Daily) {
+		v.Daily = 100
+	}
 }

@@ -38,6 +38,13 @@ func NewSale() Sale {
 	}
 }
 
+// ParseSale reads an item from a client's JSON, and gives absent fields their defaults. It
+// returns a [*datastore.ValidationError] for each missing required field, wrong type, value
+// outside its enum and unknown field.
+func ParseSale(data []byte) (Sale, error) {
+	return typed.Parse(&saleModel, data)
+}
+
 // Key returns the item's key.
 func (v Sale) Key() SaleKey {
 	return SaleKey{CustomerID: v.CustomerID, Number: v.Number}
@@ -47,6 +54,16 @@ func (v Sale) Key() SaleKey {
 // schema.
 func (v Sale) Validate() error {
 	return typed.Validate(saleCodec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *Sale) FillDefaults() {
+	stored := typed.Fill(&v.Extra)
+	if typed.Lacks(stored, "status", typed.StringCodec, v.Status) {
+		v.Status = "open"
+	}
 }
 
 // OrdersRepository reads and writes the datastore "orders". It is safe for concurrent use.
@@ -220,6 +237,10 @@ func encodeSale(w *typed.Writer, v Sale) {
 
 func decodeSale(r *typed.Reader) (v Sale) {
 	var has [3]bool
+	if r.Parsing() {
+		v = NewSale()
+		has[2] = true
+	}
 	for r.Next() {
 		switch r.Name() {
 		case "customerId":

@@ -32,6 +32,13 @@ func NewUser() User {
 	}
 }
 
+// ParseUser reads an item from a client's JSON, and gives absent fields their defaults. It
+// returns a [*datastore.ValidationError] for each missing required field, wrong type, value
+// outside its enum and unknown field.
+func ParseUser(data []byte) (User, error) {
+	return typed.Parse(&userModel, data)
+}
+
 // Key returns the item's key.
 func (v User) Key() UserKey {
 	return UserKey{ID: v.ID}
@@ -41,6 +48,13 @@ func (v User) Key() UserKey {
 // schema.
 func (v User) Validate() error {
 	return typed.Validate(userCodec, v)
+}
+
+// FillDefaults gives each required field that the stored item lacked, or held as null, its
+// default or else zero, at every depth. A put then stores it. A projected item stays
+// projected.
+func (v *User) FillDefaults() {
+	typed.Fill(&v.Extra)
 }
 
 // UsersRepository reads and writes the datastore "users". It is safe for concurrent use.
@@ -195,6 +209,9 @@ func encodeUser(w *typed.Writer, v User) {
 
 func decodeUser(r *typed.Reader) (v User) {
 	var has [1]bool
+	if r.Parsing() {
+		v = NewUser()
+	}
 	for r.Next() {
 		switch r.Name() {
 		case "id":
