@@ -28,6 +28,7 @@ demo:
 test: servers
 	go test -race -timeout 14m ./...
 	go test -run Allocat ./runtime/typed ./runtime/dynamodb ./runtime/postgres ./runtime/firestore
+	$(PEERS) test ./lambda
 	$(MAKE) gate
 
 test-next-go:

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/dynamodb/wire"
 )
 
 // maxBatchBody leaves room for one more item within the 16 MB of a request. Escapes and

@@ -17,7 +17,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest"
 	"github.com/celerity-dsgen/dsgen/runtime/dynamodb"
-	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/dynamodb/wire"
 )
 
 // ownStoreVariable holds the URL of a store on which to run the suite instead of moto.

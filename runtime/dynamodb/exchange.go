@@ -14,7 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/aws/smithy-go/middleware"
 
-	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/dynamodb/wire"
 )
 
 // operation is one of DynamoDB's operations on items.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/dynamodb/wire"
 )
 
 // DynamoDB's limits on one expression, and on the placeholders of a request with what they stand for.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/dynamodb/wire"
 )
 
 // Get implements [driver.Table].

@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/dynamodb/wire"
 )
 
 // A table takes seconds to create, and an index on a full one may take hours.

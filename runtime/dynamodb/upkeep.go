@@ -9,7 +9,7 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/internal/storage/upkeep"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/dynamodb/wire"
 )
 
 // Plan implements [upkeep.Planner].

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
-	"github.com/celerity-dsgen/dsgen/runtime/dynamodb/internal/wire"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/dynamodb/wire"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 

@@ -17,6 +17,7 @@ type controls struct {
 	shortPages atomic.Bool
 	pages      atomic.Uint64
 	clock      atomic.Pointer[time.Time]
+	feeds      atomic.Pointer[Feed] // the newest, which leads to the others
 
 	faultsMu sync.Mutex
 	faults   []fault

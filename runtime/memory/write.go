@@ -22,6 +22,7 @@ func (h *handle) change(apply func(*table) error) error {
 }
 
 func (h *handle) set(t *table, key driver.Key, fields driver.Value, stamp string) {
+	h.notify(t, key, driver.Item{Fields: fields, Revision: stamp}, false)
 	t.set(key, fields, stamp, h.store.controls.holds.Load() > 0)
 }
 
@@ -100,7 +101,8 @@ func (h *handle) RemoveExpired(_ context.Context, limit int) (int, error) {
 		return true
 	})
 	for _, key := range expired {
-		h.set(t, key, driver.Value{}, "")
+		h.notify(t, key, driver.Item{}, true)
+		t.set(key, driver.Value{}, "", h.store.controls.holds.Load() > 0)
 	}
 	return len(expired), nil
 }

@@ -47,9 +47,10 @@ func Bind[T, K, P any](c *Client, m *Model[T, K, P]) Operations[T, K, P] {
 		}
 		return datastore.Record[T]{Item: item, Revision: box.Seal[datastore.Revision[T]](revision)}, nil
 	}
+	encode := func(item T) engine.Operand { return operand(m.Item, nil, item) }
+	table.Encode = encode
 	return Operations[T, K, P]{
-		table: table, decode: decode, create: m.New,
-		encode:    func(item T) engine.Operand { return operand(m.Item, nil, item) },
+		table: table, decode: decode, encode: encode, create: m.New,
 		partition: func(partition P) engine.Operand { return operand(m.Partition, nil, partition) },
 		key: func(key K) engine.Key {
 			partition, sort := m.Key(key)

@@ -1,4 +1,4 @@
-"""Serves moto's DynamoDB and CloudFormation on a free loopback port, which it prints, until standard input closes."""
+"""Serves moto's DynamoDB, its streams and CloudFormation on a free loopback port, which it prints, until standard input closes."""
 
 import functools
 import logging
@@ -19,8 +19,9 @@ service = functools.cache(create_backend_app)
 
 
 def app(environ, start_response):
-    # Only DynamoDB's protocol names its operation in a header.
-    name = "dynamodb" if "HTTP_X_AMZ_TARGET" in environ else "cloudformation"
+    # DynamoDB and its streams name themselves in a header, as in DynamoDB_20120810.GetItem.
+    target = environ.get("HTTP_X_AMZ_TARGET", "").partition("_")[0]
+    name = {"DynamoDB": "dynamodb", "DynamoDBStreams": "dynamodbstreams"}.get(target, "cloudformation")
     return service(name)(environ, start_response)
 
 

@@ -43,6 +43,9 @@ type Op struct {
 // Key returns the key that the op writes.
 func (op *Op) Key() driver.Key { return op.write.Key }
 
+// Item returns what a put stores.
+func (op *Op) Item() driver.Value { return op.write.Item }
+
 // Err returns the fault in the op's arguments.
 func (op *Op) Err() error {
 	if op.err == nil && op.write.Kind == 0 {

@@ -30,6 +30,8 @@ type Table struct {
 	Entity string
 	// Templates are those of the view's items. They are nil without a Layout, and for a union.
 	Templates *keytemplate.Entity
+	// Encode is the func(T) Operand of the repository that this view belongs to.
+	Encode any
 	// err is a fault in the client's options, which every call reports.
 	err   error
 	store func() *store

@@ -49,7 +49,7 @@ func (r *Reader) Item() driver.Item {
 
 // Revision implements [driver.Reader].
 func (r *Reader) Revision() (revision, stamp string) {
-	if text := r.mark.Text(); isRevision(text) {
+	if text := r.mark.Text(); IsRevision(text) {
 		return text, text
 	}
 	return "", ""
@@ -197,8 +197,8 @@ func (r *Reader) number(text string) driver.Value {
 	return v
 }
 
-// isRevision reports whether text is 32 lower-case hex digits.
-func isRevision(text string) bool {
+// IsRevision reports whether text is 32 lower-case hex digits.
+func IsRevision(text string) bool {
 	// Random digits defeat branch prediction, so this takes no branch on them.
 	var strays uint8
 	for i := range len(text) {
