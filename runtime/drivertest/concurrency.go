@@ -11,6 +11,7 @@ import (
 	"github.com/anishathalye/porcupine"
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
 )
 
@@ -24,7 +25,11 @@ var concurrencyCases = []testCase{
 	}},
 	{"W12/SixtyFourWritersModify", func(e *env) {
 		e.put(newItem("k"))
-		e.ok(together(manyWriters, func(int) error { return errOf3(e.items.ModifyItem(e.ctx, key("k"), addHit)) })...)
+		e.ok(together(manyWriters, func(int) error {
+			// On one driver they would take turns. Behind a wrapper each, they race as processes do.
+			own := e.through(func(t driver.Table) driver.Table { return struct{ driver.Table }{t} })
+			return errOf3(own.Items.ModifyItem(e.ctx, key("k"), addHit))
+		})...)
 		e.wantHits("k", manyWriters)
 	}},
 	{"W11/OppositeKeyOrders", func(e *env) {

@@ -42,7 +42,7 @@ func modify[T, K, P any](ctx context.Context, r *Operations[T, K, P], method str
 	if err != nil {
 		return written.Item, written.Revision, r.table.Wrap(method, err)
 	}
-	err = r.table.Contend(ctx, method, func() (lost bool, err error) {
+	err = r.table.ContendInTurn(ctx, method, key, func() (lost bool, err error) {
 		var guard engine.Guard
 		record, err := engine.Get(ctx, r.table, key, r.decode)
 		exists := err == nil

@@ -42,13 +42,21 @@ func Reread[R any](ctx context.Context, from Reading[R], key driver.Key) (none R
 		if err != nil {
 			return none, err
 		}
-		if !eval.Matches(from.Query.Selection().node, item.Fields) {
+		if !from.Query.selects(item.Fields) {
 			return none, driver.ErrNotFound
 		}
 		var whole driver.ItemReader
 		whole.Reset(item)
 		return from.Decode(&whole, only)
 	})
+}
+
+// selects is the exact test, where Selection lets through all that a store's range would.
+func (q *Query) selects(item driver.Value) bool {
+	if q.table.Layout != nil {
+		item = q.table.completed(item)
+	}
+	return eval.Matches(q.Selection().node, item) && (q.parts == nil || q.parts.Holds(item.Field(q.keys().Sort.Name)))
 }
 
 // KeyOf returns the key struct of a generated item. A union whose entities compose their own
