@@ -72,7 +72,7 @@ linters:
             - {pkg: github.com/celerity-dsgen/dsgen/, desc: package driver is the lowest layer}
         engine:
           list-mode: lax
-          files: ["${base-path}/runtime/internal/**", "!$test", "!${base-path}/runtime/internal/sample/**"]
+          files: ["${base-path}/runtime/internal/**", "!$test", "!${base-path}/runtime/internal/sample/**", "!${base-path}/runtime/internal/modelled/**"]
           allow:
             - github.com/celerity-dsgen/dsgen/runtime/driver$
             - github.com/celerity-dsgen/dsgen/runtime/driver/

@@ -31,7 +31,7 @@ func (p *planner) initial(f *field) jen.Code {
 		return p.fieldLiteral(f, *f.Default)
 	case f.isOpt() || !f.isRequired():
 		return nil
-	case t.element != nil || t.kind == bytesKind:
+	case (t.element != nil || t.kind == bytesKind) && !f.hidden:
 		return t.code().Values()
 	case t.kind == objectKind && t.object.constructor != "":
 		return jen.Id(t.object.constructor).Call()

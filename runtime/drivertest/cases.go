@@ -16,7 +16,7 @@ func allCases() []testCase {
 	return slices.Concat(
 		keyCases, valueCases, readCases, indexCases, pageCases, cursorCases, conditionCases,
 		writeCases, updateCases, batchCases, atomicCases, modifyCases, onceCases, errorCases,
-		limitCases, tableCases, entityCases, tagCases, abilityCases,
+		limitCases, tableCases, entityCases, tagCases, composedCases, foreignCases, typeCases, abilityCases,
 		retryCases, concurrencyCases, differentialCases, cancelCases, faultCases, bankCases,
 	)
 }

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
@@ -64,6 +66,8 @@ func parseObject(data []byte) (v driver.Value, err error) {
 		return v, fmt.Errorf("the text is not JSON, at byte %d", syntax.Offset)
 	}
 	switch v, err = jsonwire.Parse(string(bytes.TrimSpace(data))); {
+	case hasHalfCharacter(data):
+		return v, limit.ErrUTF8
 	case err != nil:
 		return v, fmt.Errorf("the JSON has a value that cannot be stored: %w", err)
 	case v.Kind() != driver.Object:
@@ -72,6 +76,28 @@ func parseObject(data []byte) (v driver.Value, err error) {
 		return v, limit.ErrDepth
 	}
 	return v, nil
+}
+
+// hasHalfCharacter reports whether valid JSON escapes a surrogate that is not one of a pair.
+// Decoding would turn it into U+FFFD without a word.
+func hasHalfCharacter(data []byte) bool {
+	unit := func(escape []byte) rune {
+		if !bytes.HasPrefix(escape, []byte(`\u`)) {
+			return 0
+		}
+		n, _ := strconv.ParseUint(string(escape[2:6]), 16, 16) // The JSON is valid.
+		return rune(n)
+	}
+	for at := bytes.IndexByte(data, '\\'); at >= 0; at = bytes.IndexByte(data, '\\') {
+		if first := unit(data[at:]); !utf16.IsSurrogate(first) {
+			data = data[at+2:]
+		} else if utf16.DecodeRune(first, unit(data[at+6:])) == utf8.RuneError {
+			return true
+		} else {
+			data = data[at+12:]
+		}
+	}
+	return false
 }
 
 var errRepeated = errors.New("it is given twice")

@@ -1,0 +1,3 @@
+package modelled
+
+//go:generate go run ../../../cmd/celerity-dsgen gen
