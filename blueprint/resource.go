@@ -57,6 +57,7 @@ func (s *scope) datastore(resource tree.Entry) {
 		},
 	}, &s.size, &s.problems)
 	if d != nil {
+		d.Validates = s.validates(resource.Value)
 		s.add(d)
 	}
 }
@@ -123,6 +124,20 @@ func (s *scope) requireKnown(n *tree.Node, what string) {
 	for _, e := range n.Entries {
 		s.requireKnown(e.Value, what)
 	}
+}
+
+// validates reports whether Celerity's own annotation asks for strict validation. Its other values change nothing here.
+func (s *scope) validates(resource *tree.Node) bool {
+	const name = "celerity.datastore.validationMode"
+	mode := s.only(s.only(s.only(resource, "metadata"), "annotations"), name)
+	if mode == nil {
+		return false
+	}
+	if mode = s.resolve(mode, 0); mode.Unknown() {
+		s.problems.Warnf(mode.Pos, "the annotation %s is known only at deploy time, so writes are validated only with datastore.WithValidation", name)
+		return false
+	}
+	return mode.Text == "strict"
 }
 
 func (s *scope) annotations(resource *tree.Node) map[string]schema.Text {

@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -47,6 +48,13 @@ func operationsOf(s *store, r *repository) []operation {
 			takes(ctx, keyParameter, args), gives(revision, failure)},
 		{"DeleteItem", "removes an item. Without a precondition, it succeeds if there is none.",
 			takes(ctx, keyParameter, preconditions), gives(failure)},
+		{"UpdateAndGet", "is like UpdateItem, and returns the item as this very write left it.",
+			takes(ctx, keyParameter, args), gives(item, revision, failure)},
+		{"UpdateOrCreate", "updates the item at initial's key, or if there is none stores initial with the updates applied. " +
+			"It returns the item as this very write left it.",
+			takes(ctx, parameter{"initial", item}, parameter{"updates...", ofItem("Update")}), gives(item, revision, failure)},
+		{"DeleteAndGet", "removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one gets it.",
+			takes(ctx, keyParameter, preconditions), gives(item, failure)},
 		{"ModifyItem", "reads an item, lets change alter it, and puts it back if nobody wrote it meanwhile. If somebody did, it starts again, " +
 			"so change may run several times and should do nothing else. An error from change is returned as it is, and nothing is written.",
 			takes(ctx, keyParameter, parameter{"change", jen.Func().Params(jen.Op("*").Add(item)).Error()}), gives(item, revision, failure)},
@@ -73,6 +81,10 @@ func operationsOf(s *store, r *repository) []operation {
 		{"PutOp", "returns a PutItem as an operation of an atomic write.", takes(itemParameter, preconditions), gives(op)},
 		{"UpdateOp", "returns an UpdateItem as an operation of an atomic write.", takes(keyParameter, args), gives(op)},
 		{"DeleteOp", "returns a DeleteItem as an operation of an atomic write.", takes(keyParameter, preconditions), gives(op)},
+		{"CheckOp", "returns an operation of an atomic write that only asserts its preconditions, of which it needs one.",
+			takes(keyParameter, preconditions), gives(op)},
+		{"GetOp", "returns a GetItem for transact.Read, which sets into to the record, or to absent if there is no item.",
+			takes(keyParameter, parameter{"into", jen.Op("*").Add(fromDatastore("Opt")).Index(ofItem("Record"))}), gives(fromDatastore("GetOp"))},
 		{"Scan", "reads the whole table, in no particular order.", nil, gives(ofItem("Scan"))},
 	}...)
 }
@@ -94,10 +106,15 @@ func emitOperations(f *jen.File, s *store, r *repository) {
 			}
 		}
 		function := fromTyped(o.name)
-		if strings.HasSuffix(o.name, "Op") {
+		if strings.HasSuffix(o.name, "Op") && o.name != "GetOp" {
 			function.Index(jen.Id(s.key.name))
 		}
-		declare(f, doc(o.name+" "+o.comment).Func().Params(jen.Id("r").Op("*").Id(r.name)).Id(o.name).Params(parameters...).Params(o.results...).
+		method := o.name
+		// An entity's view keeps a name that it had before the method did.
+		for r.unknown != nil && slices.ContainsFunc(s.entities, func(view *repository) bool { return view.view == method }) {
+			method += "_"
+		}
+		declare(f, doc(method+" "+o.comment).Func().Params(jen.Id("r").Op("*").Id(r.name)).Id(method).Params(parameters...).Params(o.results...).
 			Block(jen.Return(function.Call(arguments...))))
 	}
 }

@@ -50,6 +50,9 @@ func (p *paths) object(o *object, at place, own *field) (typ, value jen.Code) {
 		ownType, ownValue := p.leaf(own, at)
 		p.types = append(p.types, jen.Type().Id(alias).Op("=").Add(ownType))
 		fields, values = append(fields, jen.Id(alias)), append(values, member(alias, ownValue))
+		if !own.Required {
+			p.keepSetIfAbsent(o, name, alias)
+		}
 		at = at.below(own)
 	}
 	for _, f := range o.fields {
@@ -75,6 +78,20 @@ func (at place) below(f *field) place {
 		at.inMap++
 	}
 	return place{append(slices.Clip(at.names), name), at.optional || f.isOpt(), at.inMap}
+}
+
+// keepSetIfAbsent gives an object's own method another name, if one of its fields hides it.
+func (p *paths) keepSetIfAbsent(o *object, name, embedded string) {
+	const hidden = "SetIfAbsent"
+	method := hidden
+	for slices.ContainsFunc(o.fields, func(f *field) bool { return f.name == method }) {
+		method += "_"
+	}
+	if method != hidden {
+		p.types = append(p.types, docf("%s sets the object unless it is stored.", method).Func().Params(jen.Id("p").Id(name)).Id(method).
+			Params(jen.Id("v").Id(o.name)).Add(fromDatastore("Update")).Index(jen.Id(p.item)).
+			Block(jen.Return(jen.Id("p").Dot(embedded).Dot(hidden).Call(jen.Id("v")))))
+	}
 }
 
 // leaf returns the type and the value of one field's own path.

@@ -79,6 +79,9 @@ func emitTable(f *jen.File, s *store) {
 	if s.Discriminator != nil {
 		table = append(table, member("Discriminator", jen.Lit(s.Discriminator.Name.Value)))
 	}
+	if s.Validates {
+		table = append(table, member("Validates", jen.True()))
+	}
 	declare(f, jen.Var().Id(s.table).Op("=").Add(withTemplates(s, fromTyped("Table").Add(lines(table...)))))
 	for _, r := range s.repositories() {
 		if r == s.main || r.key != s.key {

@@ -27,6 +27,8 @@ type Datastore struct {
 	Table string
 	// Annotations are the resource's annotations whose names start with "dsgen.".
 	Annotations map[string]Text
+	// Validates says that Celerity's annotation celerity.datastore.validationMode is strict.
+	Validates bool
 
 	Description string
 	Owner       string

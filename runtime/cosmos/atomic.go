@@ -53,16 +53,16 @@ func (a *atomic) add(place int, op rest.Operation) {
 	a.ops, a.places = append(a.ops, op), append(a.places, place)
 }
 
-// addDelete adds the delete of an item that must be missing, which alone would fail the batch,
-// if there is room to create a placeholder first. That also checks that there is no item.
-func (a *atomic) addDelete(place int) bool {
+// addMissing adds the delete or the check of an item that must be missing, which alone would fail
+// the batch, if there is room to create a placeholder first.
+func (a *atomic) addMissing(place int) bool {
 	if a.spare == 0 {
 		return false
 	}
 	a.spare--
-	key := a.writes[place].Key
-	a.add(place, rest.Operation{Kind: rest.Create, Body: document.Placeholder(key)})
-	a.add(place, rest.Operation{Kind: rest.Delete, ID: document.ID(key)})
+	for _, op := range absence(a.writes[place].Key) {
+		a.add(place, op)
+	}
 	return true
 }
 
@@ -73,7 +73,7 @@ func (a *atomic) sendBlind(ctx context.Context) (done bool, err error) {
 		w := &a.writes[i]
 		if op, ok := a.blind(w); ok {
 			a.add(i, op)
-		} else if w.Kind != driver.DeleteItem || !w.Guard.NotExists || w.Guard.Exists || !a.addDelete(i) {
+		} else if w.Kind != driver.DeleteItem && w.Kind != driver.CheckItem || !w.Guard.NotExists || w.Guard.Exists || !a.addMissing(i) {
 			return false, nil
 		}
 	}
@@ -117,11 +117,7 @@ func (a *atomic) sendEvaluated(ctx context.Context) error {
 		op, err := a.evaluated(w, stored[i])
 		switch {
 		case err != nil:
-			// The items may show an earlier send of these same writes, so the receipt is read after them.
-			if recorded, err := a.readReceipt(ctx); recorded || err != nil {
-				return err
-			}
-			return &driver.OpError{Index: i, Err: err}
+			return a.refuse(ctx, i, err)
 		case op.Kind == "":
 			missing = append(missing, i)
 		default:
@@ -129,7 +125,14 @@ func (a *atomic) sendEvaluated(ctx context.Context) error {
 		}
 	}
 	for _, i := range missing {
-		a.addDelete(i) // Without room, it is left out.
+		if a.writes[i].Kind == driver.CheckItem && !a.addMissing(i) {
+			return a.refuse(ctx, i, errNoRoom)
+		}
+	}
+	for _, i := range missing {
+		if a.writes[i].Kind == driver.DeleteItem {
+			a.addMissing(i) // Without room, it is left out.
+		}
 	}
 	if len(a.ops) == 0 {
 		return nil
@@ -145,6 +148,14 @@ func (a *atomic) sendEvaluated(ctx context.Context) error {
 	default:
 		return a.blame(a.places[r.Operation], err)
 	}
+}
+
+// refuse lets the receipt answer first. The items may show an earlier send of these same writes, so it is read after them.
+func (a *atomic) refuse(ctx context.Context, place int, refusal error) error {
+	if recorded, err := a.readReceipt(ctx); recorded || err != nil {
+		return err
+	}
+	return &driver.OpError{Index: place, Err: refusal}
 }
 
 // readGuarded returns the item of each write but the unguarded puts, which need none.

@@ -155,7 +155,8 @@ func (*table) Limits() driver.Limits {
 // and it can answer a receipt without a write.
 func (t *table) Declare() driver.Declaration {
 	return driver.Declaration{
-		Identity:  t.Driver,
-		Abilities: driver.AddsDecimals | driver.ExpiresItems | driver.Negates | driver.FindsMembers | driver.Edits,
+		Identity: t.Driver,
+		Abilities: driver.AddsDecimals | driver.ExpiresItems | driver.Negates | driver.FindsMembers | driver.Edits |
+			driver.Checks | driver.Returns | driver.Counts | driver.Transacts,
 	}
 }

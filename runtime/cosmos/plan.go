@@ -21,6 +21,7 @@ type plan struct {
 	// low, high and after bound the results exactly. The store may be given wider bounds.
 	low, high eval.Bound
 	after     document.Document
+	widened   bool // whether it was
 	// rest is the part of the filter that the driver evaluates.
 	rest driver.Condition
 	// sieve is the part for which the store must read each document. It does not go in the WHERE,
@@ -151,7 +152,9 @@ func (p *plan) boundSort(operator string, b eval.Bound) (exact bool) {
 	if b.Value.Kind() != driver.Absent {
 		p.bound(field(p.sort.Name), orEqual(operator, b.Inclusive), b.Value)
 	}
-	return b == given && !unsure
+	exact = b == given && !unsure
+	p.widened = p.widened || !exact
+	return exact
 }
 
 func (p *plan) addFilter(container *properties) {

@@ -116,7 +116,7 @@ func unlessRaced(err error) error {
 
 // recordKeys stores the names and kinds of the key fields, for which a container has no place.
 func (t *table) recordKeys(ctx context.Context) error {
-	_, err := t.container.Write(ctx, document.KeysID, rest.Operation{Kind: rest.Create, Body: document.Keys(t.schema.Keys)})
+	_, err := t.container.Write(ctx, document.KeysID, rest.Operation{Kind: rest.Create, Body: document.Keys(t.schema.Keys)}, nil)
 	switch refusal := rest.Refusal(err); {
 	case errors.Is(err, driver.ErrOutcomeUnknown), refusal.Status == http.StatusNotFound:
 		// Creating it again is harmless, and a new container may take a moment to be known everywhere.

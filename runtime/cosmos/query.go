@@ -26,28 +26,34 @@ const (
 // Query merges one ordered stream for each partition key range that may hold results. If a range
 // was split or merged, the error is transient, and the next attempt starts on the new ranges.
 func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Reader) error) (driver.Value, error) {
-	if err := cmp.Or(t.err, known.Query(q)); err != nil {
+	planned, err := t.checkedPlan(ctx, q)
+	if planned == nil {
 		return driver.Value{}, err
 	}
+	p := page{plan: planned, wanted: min(cmp.Or(q.Limit, pageItems), pageItems), refills: pageRefills}
+	if err := p.open(ctx, t.container); err != nil {
+		return driver.Value{}, err
+	}
+	return p.merge(ctx, read)
+}
+
+// checkedPlan returns nil with an error, or if no item can match.
+func (t *table) checkedPlan(ctx context.Context, q *driver.Query) (*plan, error) {
+	if err := cmp.Or(t.err, known.Query(q)); err != nil {
+		return nil, err
+	}
 	if document.Check(q.After) != nil {
-		return driver.Value{}, driver.ErrInvalidCursor // No item here can have had that key.
+		return nil, driver.ErrInvalidCursor // No item here can have had that key.
 	}
 	container := t.policy.Load()
 	if container == nil && q.Filter.Op != 0 {
 		d, err := t.describe(ctx)
 		if err != nil {
-			return driver.Value{}, err
+			return nil, err
 		}
 		container = d.properties
 	}
-	p := page{plan: t.plan(q, container), wanted: min(cmp.Or(q.Limit, pageItems), pageItems), refills: pageRefills}
-	if p.plan == nil {
-		return driver.Value{}, nil
-	}
-	if err := p.open(ctx, t.container); err != nil {
-		return driver.Value{}, err
-	}
-	return p.merge(ctx, read)
+	return t.plan(q, container), nil
 }
 
 // page is the reading of one page.

@@ -35,10 +35,13 @@ func (t *table) blind(w *driver.Write) (op rest.Operation, ok bool) {
 	switch {
 	case g.Exists && g.NotExists, g.Unchanged && g.Revision == "":
 		return op, false
+	case w.Kind == driver.CheckItem && (!g.Exists || !conditional && !g.Unchanged):
+		op.Kind = rest.Read
+		return op, g.Exists
 	case w.Kind == driver.DeleteItem:
 		op.Kind = rest.Delete
 		return op, !conditional && !g.NotExists
-	case w.Kind == driver.UpdateItem, conditional && g.Exists:
+	case patches(w), conditional && g.Exists:
 		op.Kind, op.Body = rest.Patch, t.blindPatch(w)
 		return op, op.Body != nil
 	case conditional:
@@ -53,6 +56,10 @@ func (t *table) blind(w *driver.Write) (op rest.Operation, ok bool) {
 	op.Body = document.Encode(w.Key, w.Item, w.Stamp, t.ttl(w.Item))
 	return op, true
 }
+
+// patches includes the check of an item's fields or revision. The store ignores If-Match on a batch's
+// read (azure-cosmos-dotnet-v3, issue 1581), so only a write can hold an item, at the price of a new ETag.
+func patches(w *driver.Write) bool { return w.Kind == driver.UpdateItem || w.Kind == driver.CheckItem }
 
 // A verdict is what the failure of a blind operation shows.
 type verdict uint8
@@ -77,14 +84,17 @@ func judge(w *driver.Write, op rest.Operation, r rest.Error) verdict {
 }
 
 // evaluated returns the operation that makes a write if the item is still as stored, or the
-// write's refusal. For the delete of a missing item it has no kind.
+// write's refusal. For the delete or the check of a missing item it has no kind.
 func (t *table) evaluated(w *driver.Write, stored driver.Item) (rest.Operation, error) {
 	op := rest.Operation{ID: document.ID(w.Key), IfMatch: stored.Revision}
 	after, err := apply(w, stored)
 	missing := stored.Fields.Kind() == driver.Absent
 	switch {
-	case err != nil, w.Kind == driver.DeleteItem && missing:
+	case err != nil, (w.Kind == driver.DeleteItem || w.Kind == driver.CheckItem) && missing:
 		return op, err
+	case w.Kind == driver.CheckItem && !w.Guard.Unchanged && w.Guard.If.Op == 0:
+		op.Kind, op.IfMatch = rest.Read, ""
+		return op, nil
 	case w.Kind == driver.DeleteItem:
 		op.Kind = rest.Delete
 		return op, nil
@@ -94,7 +104,7 @@ func (t *table) evaluated(w *driver.Write, stored driver.Item) (rest.Operation, 
 		op.Kind = rest.Replace
 	}
 	// A patch is smaller, which counts towards the limit on a batch.
-	if w.Kind == driver.UpdateItem {
+	if patches(w) {
 		if op.Body = t.exactPatch(w, stored.Fields, after); op.Body != nil {
 			op.Kind = rest.Patch
 			return op, nil

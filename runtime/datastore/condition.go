@@ -24,6 +24,11 @@ func Or[T any](conditions ...Condition[T]) Condition[T] {
 	return box.Seal[Condition[T]](combine(driver.Or, conditions))
 }
 
+// Not holds exactly when the condition does not. So Not(Lt) holds on an absent field, where Ge does not.
+func Not[T any](condition Condition[T]) Condition[T] {
+	return box.Seal[Condition[T]](engine.Not(box.Open(condition)))
+}
+
 //go:noinline
 func combine[P any](op driver.Operator, conditions []expr.Condition[P]) engine.Condition {
 	return engine.Combine(op, len(conditions), func(i int) engine.Condition { return box.Open(conditions[i]) })

@@ -31,3 +31,10 @@ func If[T any](conditions ...Condition[T]) Precondition[T] {
 	all := And(conditions...)
 	return func(g *Guard[T]) { box.Open(*g).If(box.Open(all)) }
 }
+
+// IfAbsentOr is the precondition that the item is missing or satisfies all of the conditions,
+// for a put, a delete or a check. It makes a put that yields to a newer item, or takes a lease.
+func IfAbsentOr[T any](conditions ...Condition[T]) Precondition[T] {
+	all := And(conditions...)
+	return func(g *Guard[T]) { box.Open(*g).IfAbsentOr(box.Open(all)) }
+}

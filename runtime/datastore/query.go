@@ -14,7 +14,7 @@ import (
 //
 // It is URL-safe and works in another process, but only with the same datastore, index,
 // partition, range, filter and direction; otherwise it is [ErrInvalidCursor]. No cursor
-// reaches outside its query. It is not encrypted: it shows the keys of one item.
+// reaches outside its query. It shows the keys of one item, unless the client is [WithCursorKeys].
 type Cursor string
 
 // Page is a run of records, and the cursor after them.
@@ -88,6 +88,21 @@ func (q Query[T]) First(ctx context.Context) (Record[T], error) {
 		return Record[T]{}, err
 	}
 	return list.Records[0], nil
+}
+
+// Count returns how many items match. It transfers none where the store can count.
+//
+//go:noinline
+func (q Query[T]) Count(ctx context.Context) (int, error) { return box.Open(q).Query.Count(ctx) }
+
+// CursorAfter returns the cursor at which this query goes on after an item, which need not be
+// stored. With Descending it pages backwards. An item outside the partition or the range is
+// [ErrInvalidArgument].
+//
+//go:noinline
+func (q Query[T]) CursorAfter(item T) (Cursor, error) {
+	cursor, err := box.Open(q).Query.CursorAfter(item)
+	return Cursor(cursor), err
 }
 
 // Items yields every match, a page at a time. For an item that does not decode it yields

@@ -138,3 +138,13 @@ func (q RangeQuery[T, S]) First(ctx context.Context) (Record[T], error) {
 func (q RangeQuery[T, S]) Items(ctx context.Context) iter.Seq2[Record[T], error] {
 	return Query[T](q).Items(ctx)
 }
+
+// Count is like [Query.Count].
+//
+//go:noinline
+func (q RangeQuery[T, S]) Count(ctx context.Context) (int, error) { return Query[T](q).Count(ctx) }
+
+// CursorAfter is like [Query.CursorAfter].
+//
+//go:noinline
+func (q RangeQuery[T, S]) CursorAfter(item T) (Cursor, error) { return Query[T](q).CursorAfter(item) }

@@ -3,6 +3,8 @@ package datastore
 import (
 	"context"
 	"iter"
+
+	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
 )
 
 // Scan reads a whole table, in no particular order. Like a [Query], it is immutable.
@@ -49,4 +51,17 @@ func (s Scan[T]) First(ctx context.Context) (Record[T], error) { return Query[T]
 //go:noinline
 func (s Scan[T]) Items(ctx context.Context) iter.Seq2[Record[T], error] {
 	return Query[T](s).Items(ctx)
+}
+
+// Count is like [Query.Count].
+//
+//go:noinline
+func (s Scan[T]) Count(ctx context.Context) (int, error) { return Query[T](s).Count(ctx) }
+
+// Segment reads the ith of n disjoint parts that together are the table, counting from 0. The parts may
+// be uneven: Firestore and Cosmos DB give everything to the first. A cursor is bound to its segment.
+//
+//go:noinline
+func (s Scan[T]) Segment(i, n int) Scan[T] {
+	return Scan[T](with(Query[T](s), box.Open(s).Query.Segment(i, n)))
 }

@@ -10,12 +10,22 @@ import (
 // store.OrderFields.Attempts.Increment(1). The zero Update is [ErrInvalidArgument].
 type Update[T any] = expr.Update[*T]
 
+// Append adds entries to the end of any array that is not a set, as in
+// datastore.Append(store.OrderFields.Lines, line). An absent array counts as empty, and concurrent
+// appends all count. The path of an array of scalars has this as a method.
+func Append[T, E any](array interface{ Set([]E) Update[T] }, entries ...E) Update[T] {
+	return box.Seal[Update[T]](box.Open(array.Set(entries)).Appending())
+}
+
 // UpdateArg is an [Update] or a [Precondition], which UpdateItem takes in one list.
 type UpdateArg[T any] = expr.UpdateArg[*T]
 
-// Op is one operation of an atomic write, from a repository's PutOp, UpdateOp or DeleteOp.
+// Op is one operation of an atomic write, from a repository's PutOp, UpdateOp, DeleteOp or CheckOp.
 // It holds a copy of its arguments, and a fault in them is reported by the write.
-type Op[K any] box.Of[K, engine.Op]
+type Op[K any] engine.Boxed[K]
+
+// GetOp is the read of one item in a transaction, from a repository's GetOp. Package transact runs it.
+type GetOp engine.Lookup
 
 // IdempotencyKey names one atomic write, so that AtomicWriteOnce can tell a resend from
 // a new write. It is 1 to 256 characters.

@@ -43,6 +43,17 @@ const (
 	// Edits takes [SetIfAbsent], [Append], [AddMembers] and [DeleteMembers], and an update
 	// without operations, which only renews the revision.
 	Edits
+	// Checks takes a [CheckItem] in an atomic write. It has no fallback.
+	Checks
+	// Splits takes a [Query] with Segments. Other tables give all of their items to the first segment.
+	Splits
+	// Returns says that the table is a [Returner].
+	Returns
+	// Counts says that the table is a [Counter]. The fallback reads the keys.
+	Counts
+	// Transacts says that the table is a [Transactor]. The only fallback is an atomic write, for
+	// writes in one partition that have no idempotency key.
+	Transacts
 )
 
 // Has reports whether a includes all of the wanted abilities.

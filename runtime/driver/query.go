@@ -28,6 +28,9 @@ type Query struct {
 	// Limit is the most items to read, or 0 to leave it to the driver, which bounds a page
 	// either way.
 	Limit int
+	// Segments is 0, or for a scan the number of disjoint parts, from 2 to 1,000,000, that together
+	// are the table. Segment is the one to read, from 0.
+	Segment, Segments int
 }
 
 // Condition is a test of an item. The zero Condition is always true.

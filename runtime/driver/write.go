@@ -1,6 +1,6 @@
 package driver
 
-// Write is a put, an update or a delete of one item.
+// Write is a put, an update, a delete or a check of one item.
 type Write struct {
 	Kind WriteKind
 	Key  Key
@@ -25,6 +25,9 @@ const (
 	PutItem WriteKind = iota + 1
 	UpdateItem
 	DeleteItem
+	// CheckItem only has its guard, which is not zero. It changes nothing, not the revision either,
+	// and the item or its absence must last until the other writes are applied.
+	CheckItem
 )
 
 // Guard is what must hold of the stored item for a write to apply: all of it.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -13,10 +14,13 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/dynamodb/wire"
 )
 
-// transaction is one call of AtomicWrite, which may take several requests.
+// transaction is one call of AtomicWrite or TransactWrite, which may take several requests.
 type transaction struct {
 	*table
 	plans []writePlan
+	// tables has the table of each plan, and order the plans' places as the request has them.
+	tables []*table
+	order  []int
 	// token stands for the receipt. Without one it is "", and each request gets a token of its own.
 	token string
 }
@@ -26,12 +30,21 @@ func (t *table) AtomicWrite(ctx context.Context, writes []driver.Write, receipt 
 	if t.alternator {
 		return fmt.Errorf("%w: Alternator has no atomic writes", driver.ErrNotSupported)
 	}
-	tx := transaction{table: t, plans: make([]writePlan, len(writes))}
+	return t.newTransaction(writes).run(ctx, writes[0].Key.Partition.Text(), receipt)
+}
+
+func (t *table) newTransaction(writes []driver.Write) *transaction {
+	tx := &transaction{table: t, plans: make([]writePlan, len(writes)), tables: make([]*table, len(writes)), order: make([]int, len(writes))}
 	for i := range writes {
-		tx.plans[i] = writePlan{Write: &writes[i], stamp: writes[i].Stamp}
+		tx.plans[i], tx.tables[i], tx.order[i] = writePlan{Write: &writes[i], stamp: writes[i].Stamp}, t, i
 	}
+	return tx
+}
+
+// run keeps the receipt, if there is one, for a partition, or with "" for the table as a whole.
+func (tx *transaction) run(ctx context.Context, partition string, receipt *driver.Receipt) error {
 	if receipt != nil {
-		return tx.commitOnce(ctx, receipt)
+		return tx.commitOnce(ctx, partition, receipt)
 	}
 	for range maxPlans {
 		if err := tx.commit(ctx); !errors.Is(err, errReplanned) {
@@ -76,19 +89,20 @@ func (tx *transaction) appendRequest(x *exchange) (tooLong []int, err error) {
 		b.String(rand.Text())
 	}
 	b.Next(`"TransactItems":[`)
-	for i := range tx.plans {
+	for _, i := range tx.order {
 		p := &tx.plans[i]
 		_, action, err := operationOf(p.Kind)
 		b.Refuse(err)
 		b.Next("{")
 		b.String(action)
 		b.Raw(":{")
-		if !tx.appendPlan(x, p) {
+		if !tx.tables[i].appendPlan(x, p) {
 			tooLong = append(tooLong, i)
 		}
 		b.Raw("}}")
 	}
 	b.Raw("]")
+	slices.Sort(tooLong)
 	if b.Err == nil && tooLong != nil && tx.token != "" {
 		return nil, &driver.OpError{Index: tooLong[0], Err: errConditionTooLong}
 	}
@@ -98,7 +112,7 @@ func (tx *transaction) appendRequest(x *exchange) (tooLong []int, err error) {
 // evaluateAll evaluates the writes at some places here. It returns the first refusal, or errReplanned.
 func (tx *transaction) evaluateAll(ctx context.Context, places []int) error {
 	for _, i := range places {
-		if err := tx.evaluateHere(ctx, &tx.plans[i]); !errors.Is(err, errReplanned) {
+		if err := tx.tables[i].evaluateHere(ctx, &tx.plans[i]); !errors.Is(err, errReplanned) {
 			return tx.firstRefusal(ctx, i, err)
 		}
 	}
@@ -115,32 +129,32 @@ func (tx *transaction) readRefusedItems(r *wire.Reader) []*snapshot {
 		}
 		for i := range r.Elements() {
 			if stored := tx.readRefusedItem(r); i < len(items) && r.Err() == nil {
-				items[i] = stored
+				items[tx.order[i]] = stored
 			}
 		}
 	}
 	return items
 }
 
-// cancelled goes through the reasons in order. A conflict hides whether its write would have
+// cancelled goes through the reasons in the caller's order. A conflict hides whether its write would have
 // been refused, so it outweighs the refusals after it.
 func (tx *transaction) cancelled(ctx context.Context, reasons []types.CancellationReason, items []*snapshot, cause error) error {
 	if len(reasons) != len(tx.plans) {
 		return cause
 	}
 	result := cause
-	for i, reason := range reasons {
+	for i := range tx.plans {
+		reason := reasons[slices.Index(tx.order, i)]
+		if passing := passingCause(reason, cause); passing != nil {
+			return passing
+		}
 		p, message := &tx.plans[i], aws.ToString(reason.Message)
 		switch aws.ToString(reason.Code) {
 		case "None", "":
 			continue
-		case "TransactionConflict":
-			return contended(cause)
-		case "ThrottlingError", "ProvisionedThroughputExceeded", "RequestLimitExceeded":
-			return driver.Transient(cause)
 		case "ConditionalCheckFailed":
 			if result = driver.ErrConditionFailed; !p.isPlain() {
-				result = tx.reconsider(ctx, p, items[i])
+				result = tx.tables[i].reconsider(ctx, p, items[i])
 			}
 			if tx.token != "" && p.evaluatedOn != nil { // A resend could not repeat that request.
 				if result = driver.ErrConditionFailed; p.convertsList() {
@@ -148,8 +162,8 @@ func (tx *transaction) cancelled(ctx context.Context, reasons []types.Cancellati
 				}
 			}
 		default:
-			if result = tx.explain(cause, message); p.Kind == driver.UpdateItem {
-				result = tx.invalidUpdate(ctx, p, message, result)
+			if result = tx.tables[i].explain(cause, message); p.Kind == driver.UpdateItem {
+				result = tx.tables[i].invalidUpdate(ctx, p, message, result)
 			}
 		}
 		if !errors.Is(result, errReplanned) {
@@ -157,6 +171,18 @@ func (tx *transaction) cancelled(ctx context.Context, reasons []types.Cancellati
 		}
 	}
 	return result
+}
+
+// passingCause marks a cancellation for another attempt, or returns nil if its reason would last.
+func passingCause(reason types.CancellationReason, cause error) error {
+	switch aws.ToString(reason.Code) {
+	case "TransactionConflict":
+		return contended(cause)
+	case "ThrottlingError", "ProvisionedThroughputExceeded", "RequestLimitExceeded":
+		return driver.Transient(cause)
+	default:
+		return nil
+	}
 }
 
 // invalid finds the write behind an error that is about a stored item, but names none.
@@ -184,7 +210,7 @@ func (tx *transaction) firstRefusal(ctx context.Context, n int, err error) error
 		if p.Guard.IsZero() {
 			continue
 		}
-		if err := tx.judge(ctx, p.Write); err != nil {
+		if err := tx.tables[i].judge(ctx, p.Write); err != nil {
 			return blame(i, err)
 		}
 	}

@@ -35,8 +35,8 @@ func (t *table) BatchWrite(ctx context.Context, writes []driver.Write) (left []i
 			b.Next(`{"DeleteRequest":{"Key":`)
 			b.Key(t.schema.Keys, w.Key)
 			b.Raw("}}")
-		case driver.UpdateItem:
-			return nil, fmt.Errorf("%w: DynamoDB takes no update in a batch", driver.ErrNotSupported)
+		case driver.UpdateItem, driver.CheckItem:
+			return nil, fmt.Errorf("%w: DynamoDB takes no update or check in a batch", driver.ErrNotSupported)
 		default:
 			return nil, unknown("kind of write", w.Kind)
 		}

@@ -23,6 +23,7 @@ var calls = [...]struct {
 	query:              {"DynamoDB_20120810.Query", empty[dynamodb.QueryOutput]},
 	scan:               {"DynamoDB_20120810.Scan", empty[dynamodb.ScanOutput]},
 	batchGetItem:       {"DynamoDB_20120810.BatchGetItem", empty[dynamodb.BatchGetItemOutput]},
+	transactGetItems:   {"DynamoDB_20120810.TransactGetItems", empty[dynamodb.TransactGetItemsOutput]},
 	putItem:            {"DynamoDB_20120810.PutItem", empty[dynamodb.PutItemOutput]},
 	updateItem:         {"DynamoDB_20120810.UpdateItem", empty[dynamodb.UpdateItemOutput]},
 	deleteItem:         {"DynamoDB_20120810.DeleteItem", empty[dynamodb.DeleteItemOutput]},

@@ -74,7 +74,8 @@ func (*table) Limits() driver.Limits {
 
 // Declare implements [driver.Capable].
 func (t *table) Declare() driver.Declaration {
-	abilities := driver.HoldsSets | driver.HoldsBinary | driver.ExpiresItems | driver.Negates | driver.FindsMembers | driver.Edits
+	abilities := driver.HoldsSets | driver.HoldsBinary | driver.ExpiresItems | driver.Negates | driver.FindsMembers | driver.Edits |
+		driver.Checks | driver.Splits | driver.Returns | driver.Counts | driver.Transacts
 	if !t.alternator { // Nothing says that Alternator refuses a sum of too many digits.
 		abilities |= driver.AddsDecimals
 	}

@@ -25,6 +25,7 @@ const (
 	query
 	scan
 	batchGetItem
+	transactGetItems
 	putItem // This and those below write.
 	updateItem
 	deleteItem
@@ -106,6 +107,9 @@ func (t *table) invoke(ctx context.Context, x *exchange) (err error) {
 	case batchGetItem:
 		items := map[string]types.KeysAndAttributes{*name: {Keys: []map[string]types.AttributeValue{}}}
 		_, err = t.client.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{RequestItems: items}, x.install)
+	case transactGetItems:
+		items := []types.TransactGetItem{{Get: &types.Get{TableName: name, Key: none}}}
+		_, err = t.client.TransactGetItems(ctx, &dynamodb.TransactGetItemsInput{TransactItems: items}, x.install)
 	case putItem:
 		_, err = t.client.PutItem(ctx, &dynamodb.PutItemInput{TableName: name, Item: none}, x.install)
 	case updateItem:

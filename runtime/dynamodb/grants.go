@@ -23,12 +23,18 @@ func (t *table) nameGrant(denied error, index string) error {
 	celerity := "does not grant it"
 	switch call.OperationName {
 	case "TransactWriteItems":
-		action = "dynamodb:PutItem, dynamodb:UpdateItem or dynamodb:DeleteItem, one for each kind of operation,"
+		action = "dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem or dynamodb:ConditionCheckItem, one for each kind of operation,"
 		fallthrough
 	case "PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem":
 		celerity = "grants it with the accessLevel write or readwrite"
+	case "TransactGetItems":
+		action = "dynamodb:GetItem"
+		fallthrough
 	case "GetItem", "BatchGetItem", "Query", "Scan":
 		celerity = "grants it with the accessLevel read or readwrite"
+	}
+	if strings.HasPrefix(call.OperationName, "Transact") {
+		resource += " and on any other table of the transaction"
 	}
 	if index != "" {
 		resource, celerity = resource+"/index/"+index, "grants nothing on an index"

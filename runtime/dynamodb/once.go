@@ -33,15 +33,15 @@ type siblingRemovals struct {
 
 // commitOnce has DynamoDB's client request token stand for the receipt. DynamoDB knows a resend
 // only by its being identical, so the stamps are derived too, and no write is ever evaluated here.
-func (tx *transaction) commitOnce(ctx context.Context, receipt *driver.Receipt) error {
+func (tx *transaction) commitOnce(ctx context.Context, partition string, receipt *driver.Receipt) error {
 	if fallback.Marked(ctx) {
 		return errRewritten
 	}
-	tx.token = derive(tx.schema.Name, tx.plans[0].Key.Partition.Text(), receipt.Key)
+	tx.token = derive(tx.schema.Name, partition, receipt.Key)
 	var removals []siblingRemovals
-	for i := range tx.plans {
+	for position, i := range tx.order {
 		p := &tx.plans[i]
-		p.stamp = derive(tx.token, receipt.Digest, strconv.Itoa(i))
+		p.stamp = derive(tx.token, receipt.Digest, strconv.Itoa(position))
 		if !slices.ContainsFunc(p.Updates, isNestedRemove) {
 			continue
 		}
@@ -51,7 +51,7 @@ func (tx *transaction) commitOnce(ctx context.Context, receipt *driver.Receipt) 
 			}
 		}
 		// DynamoDB does not say whether a cancelled request keeps hold of the token, so start with the right plan.
-		stored, err := tx.snapshot(ctx, p.Key)
+		stored, err := tx.tables[i].snapshot(ctx, p.Key)
 		if err != nil {
 			return err
 		}

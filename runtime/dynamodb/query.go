@@ -29,6 +29,7 @@ type page struct {
 	coverage coverage         // of the index
 	local    driver.Condition // the part of the filter that DynamoDB is not given
 	count    int              // the items handed over
+	counting bool             // whether their number would do
 }
 
 // Query implements [driver.Table].
@@ -70,7 +71,7 @@ func (p *page) request(ctx context.Context, after driver.Value, window int) (nex
 	defer x.release()
 	p.appendRequest(x, after, window)
 	err = p.send(ctx, x)
-	if p.Index != nil && p.coverage != partial {
+	if p.Index != nil && p.coverage != partial && !p.counting {
 		if p.learn(ctx, x, err); p.coverage == partial {
 			return driver.Value{}, nil
 		}
@@ -86,7 +87,10 @@ func (p *page) request(ctx context.Context, after driver.Value, window int) (nex
 	r, answered := &x.reader, false
 	for name := range r.Members() {
 		switch {
-		case name == "Items":
+		case name == "Count" && p.selectsCount():
+			answered = true
+			p.count += r.Int()
+		case name == "Items" && !p.selectsCount():
 			answered = true
 			if cut, err = p.readItems(r); err != nil {
 				return driver.Value{}, err
@@ -171,6 +175,9 @@ func (p *page) appendRequest(x *exchange, after driver.Value, window int) {
 		b.Next(`"ExclusiveStartKey":`)
 		b.Item(after, "")
 	}
+	if p.Segments > 0 {
+		b.Next(`"Segment":` + strconv.Itoa(p.Segment) + `,"TotalSegments":` + strconv.Itoa(p.Segments))
+	}
 	var barred []driver.KeyField
 	if p.Partition.Kind() != driver.Absent {
 		barred = keys.Fields()
@@ -188,7 +195,9 @@ func (p *page) appendRequest(x *exchange, after driver.Value, window int) {
 	}
 	p.writeFilter(e, barred)
 	e.flush(b, `"FilterExpression":`)
-	if p.writeProjection(e); len(e.text) == 0 && p.Index != nil && p.coverage != partial {
+	if p.selectsCount() {
+		b.Next(`"Select":"COUNT"`)
+	} else if p.writeProjection(e); len(e.text) == 0 && p.Index != nil && p.coverage != partial {
 		b.Next(`"Select":"ALL_ATTRIBUTES"`)
 	}
 	e.flush(b, `"ProjectionExpression":`)

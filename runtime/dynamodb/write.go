@@ -1,6 +1,7 @@
 package dynamodb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,8 @@ func operationOf(kind driver.WriteKind) (op operation, action string, err error)
 		return updateItem, "Update", nil
 	case driver.DeleteItem:
 		return deleteItem, "Delete", nil
+	case driver.CheckItem:
+		return transactWriteItems, "ConditionCheck", nil
 	default:
 		return 0, "", unknown("kind of write", kind)
 	}
@@ -35,22 +38,31 @@ func operationOf(kind driver.WriteKind) (op operation, action string, err error)
 
 // Write implements [driver.Table].
 func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, err error) {
-	p := writePlan{Write: w, stamp: w.Stamp}
-	if t.alternator && slices.ContainsFunc(w.Updates, addsValue) {
-		if err := t.measure(ctx, &p); !errors.Is(err, errReplanned) {
-			return "", err
+	if err := t.write(ctx, &writePlan{Write: w, stamp: w.Stamp}); err != nil || w.Kind == driver.DeleteItem {
+		return "", err
+	}
+	return w.Stamp, nil
+}
+
+// UpdateAndGet implements [driver.Returner].
+func (t *table) UpdateAndGet(ctx context.Context, w *driver.Write) (driver.Item, error) {
+	p := writePlan{Write: w, stamp: w.Stamp, returned: new(driver.Item)}
+	err := t.write(ctx, &p)
+	return *p.returned, err
+}
+
+func (t *table) write(ctx context.Context, p *writePlan) error {
+	if t.alternator && slices.ContainsFunc(p.Updates, addsValue) {
+		if err := t.measure(ctx, p); !errors.Is(err, errReplanned) {
+			return err
 		}
 	}
 	for range maxPlans {
-		switch err := t.sendPlan(ctx, &p); {
-		case errors.Is(err, errReplanned):
-		case err != nil || w.Kind == driver.DeleteItem:
-			return "", err
-		default:
-			return w.Stamp, nil
+		if err := t.sendPlan(ctx, p); !errors.Is(err, errReplanned) {
+			return err
 		}
 	}
-	return "", driver.ErrContended
+	return driver.ErrContended
 }
 
 // measure reads the item before an update that could grow it too large, which Alternator would let happen.
@@ -65,16 +77,21 @@ func (t *table) measure(ctx context.Context, p *writePlan) error {
 
 func (t *table) sendPlan(ctx context.Context, p *writePlan) error {
 	op, _, err := operationOf(p.Kind)
-	if err != nil {
-		return err
+	if err != nil || op == transactWriteItems {
+		return unknown("kind of single write", p.Kind)
 	}
 	x := newExchange(op)
 	defer x.release()
 	if fits := t.appendPlan(x, p); !fits && x.request.Err == nil {
 		return t.evaluateHere(ctx, p)
 	}
+	if p.returned != nil {
+		x.request.Next(`"ReturnValues":"ALL_NEW"`)
+	}
 	err = t.send(ctx, x)
 	switch code := errorCode(err); {
+	case err == nil && p.returned != nil:
+		return readReturned(&x.reader, p.returned)
 	case err == nil:
 		return acknowledged(&x.reader)
 	case errors.Is(err, driver.ErrOutcomeUnknown):
@@ -102,6 +119,20 @@ func acknowledged(r *wire.Reader) error {
 	}
 	if err := r.End(); err != nil {
 		return outcomeUnknown(err)
+	}
+	return nil
+}
+
+func readReturned(r *wire.Reader, item *driver.Item) error {
+	for name := range r.Members() {
+		if name == "Attributes" {
+			*item = r.Item()
+		} else {
+			r.Skip()
+		}
+	}
+	if err := r.End(); err != nil || item.Fields.Kind() == driver.Absent {
+		return outcomeUnknown(cmp.Or(err, errStrayReply))
 	}
 	return nil
 }

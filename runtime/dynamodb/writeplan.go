@@ -23,6 +23,8 @@ type writePlan struct {
 	// evaluatedOn, unless nil, is the item on which eval allowed the write. The condition is then
 	// only that the item is still the same.
 	evaluatedOn *snapshot
+	// returned, unless nil, is where the item that an update leaves is wanted.
+	returned *driver.Item
 	// result is what eval last made of the item.
 	result driver.Value
 	// measuredOn, unless nil, is the item that the write would not grow too large, on a store that
@@ -82,7 +84,7 @@ func (p *writePlan) adapt(item driver.Value) bool {
 	return p.omitted != before
 }
 
-// appendPlan appends the members of a put, an update or a delete. If the condition is more
+// appendPlan appends the members of a write. If the condition is more
 // than DynamoDB takes, it returns false, and the write must be evaluated here.
 func (t *table) appendPlan(x *exchange, p *writePlan) bool {
 	b, e := &x.request, x.scratch.reset(t.alternator)
@@ -91,7 +93,7 @@ func (t *table) appendPlan(x *exchange, p *writePlan) bool {
 	case driver.PutItem:
 		b.Next(`"Item":`)
 		b.Item(p.Item, p.stamp)
-	case driver.UpdateItem, driver.DeleteItem:
+	case driver.UpdateItem, driver.DeleteItem, driver.CheckItem:
 		b.Next(`"Key":`)
 		b.Key(t.schema.Keys, p.Key)
 	default:

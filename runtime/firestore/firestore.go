@@ -47,7 +47,9 @@ func (d *Driver) connection() *grpc.ClientConn {
 }
 
 // Table implements [driver.Driver].
-func (d *Driver) Table(s driver.Schema) driver.Table {
+func (d *Driver) Table(s driver.Schema) driver.Table { return d.newTable(s) }
+
+func (d *Driver) newTable(s driver.Schema) *table {
 	t := &table{Driver: d, schema: s, root: d.database + "/documents", collection: firestoreindex.Collection(s.Name)}
 	t.prefix = t.root + "/" + t.collection + "/"
 	return t
@@ -78,8 +80,9 @@ func (*table) Limits() driver.Limits {
 
 func (t *table) Declare() driver.Declaration {
 	return driver.Declaration{
-		Identity:  t.Driver,
-		Abilities: driver.HoldsBinary | driver.AddsDecimals | driver.ExpiresItems | driver.Negates | driver.FindsMembers | driver.Edits,
+		Identity: t.Driver,
+		Abilities: driver.HoldsBinary | driver.AddsDecimals | driver.ExpiresItems | driver.Negates | driver.FindsMembers | driver.Edits |
+			driver.Checks | driver.Counts | driver.Transacts,
 	}
 }
 

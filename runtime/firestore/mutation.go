@@ -39,6 +39,9 @@ func (t *table) appliesBlind(u driver.Update) bool {
 
 // blind returns a write that needs no read.
 func (t *table) blind(w *driver.Write) (*pb.Write, error) {
+	if w.Kind == driver.CheckItem {
+		return t.check(w.Key, w.Guard), nil
+	}
 	m, err := t.mutation(w, w.Updates)
 	switch {
 	case err != nil:
@@ -53,6 +56,10 @@ func (t *table) blind(w *driver.Write) (*pb.Write, error) {
 
 // evaluated returns a write that holds only while the item is as it was read. The result is that of eval.Apply.
 func (t *table) evaluated(w *driver.Write, stored driver.Item, result driver.Value) (*pb.Write, error) {
+	if w.Kind == driver.CheckItem {
+		found := stored.Fields.Kind() != driver.Absent
+		return t.check(w.Key, driver.Guard{Exists: found, Unchanged: found, Revision: stored.Revision}), nil
+	}
 	var updates []driver.Update
 	for _, u := range w.Updates {
 		v := result.At(u.Path)
@@ -74,6 +81,19 @@ func (t *table) evaluated(w *driver.Write, stored driver.Item, result driver.Val
 		m.CurrentDocument = unchanged(stored.Revision)
 	}
 	return m, nil
+}
+
+// check returns a write that changes nothing, and so keeps the update time: an update of no
+// fields, or unless the guard needs the item, the delete of a document that must be missing.
+func (t *table) check(key driver.Key, g driver.Guard) *pb.Write {
+	if !g.Exists {
+		return &pb.Write{Operation: &pb.Write_Delete{Delete: t.name(key)}, CurrentDocument: exists(false)}
+	}
+	m := &pb.Write{Operation: &pb.Write_Update{Update: &pb.Document{Name: t.name(key)}}, UpdateMask: new(pb.DocumentMask), CurrentDocument: exists(true)}
+	if g.Unchanged {
+		m.CurrentDocument = unchanged(g.Revision)
+	}
+	return m
 }
 
 func exists(wanted bool) *pb.Precondition {

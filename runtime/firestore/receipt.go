@@ -23,8 +23,7 @@ var errAlreadyApplied = errors.New("the receipt was recorded before")
 // receiptName is a hash, which spreads the writes however the application makes its keys.
 // The id of a partition has no slash, so no two pairs give the same text.
 func (c *change) receiptName() string {
-	partition := firestoreindex.DocumentID(driver.Key{Partition: c.writes[0].Key.Partition})
-	sum := sha256.Sum256([]byte(partition + "/" + c.receipt.Key))
+	sum := sha256.Sum256([]byte(c.partition + "/" + c.receipt.Key))
 	return c.root + "/" + firestoreindex.Receipts(c.schema.Name) + "/" + hex.EncodeToString(sum[:])
 }
 

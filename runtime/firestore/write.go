@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/firestoreindex"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
 	"github.com/celerity-dsgen/dsgen/runtime/firestore/internal/document"
@@ -30,7 +31,11 @@ func (t *table) Write(ctx context.Context, w *driver.Write) (string, error) {
 }
 
 func (t *table) AtomicWrite(ctx context.Context, writes []driver.Write, receipt *driver.Receipt) error {
-	c := change{table: t, writes: writes, receipt: receipt}
+	c := change{table: t, writes: writes, receipt: receipt, partition: firestoreindex.DocumentID(driver.Key{Partition: writes[0].Key.Partition})}
+	return c.applyAll(ctx)
+}
+
+func (c *change) applyAll(ctx context.Context) error {
 	if _, err := c.apply(ctx); !errors.Is(err, errAlreadyApplied) {
 		return err
 	}
@@ -43,24 +48,39 @@ func (t *table) AtomicWrite(ctx context.Context, writes []driver.Write, receipt 
 // time that was read, so a caller that dies half way holds nobody up.
 type change struct {
 	*table
-	writes  []driver.Write
+	writes []driver.Write
+	// tables has the table of each write, or is nil if all are for this one.
+	tables  []*table
 	receipt *driver.Receipt
+	// partition is the id of the one that the receipt is for, or "" for the table as a whole.
+	partition string
 	// stored holds the documents that were read, by name, and results what the writes make of
 	// them. Both are nil until then.
 	stored  map[string]driver.Item
 	results []driver.Value
 }
 
+func (c *change) tableOf(i int) *table {
+	if c.tables == nil {
+		return c.table
+	}
+	return c.tables[i]
+}
+
+func (c *change) nameOf(i int) string { return c.tableOf(i).name(c.writes[i].Key) }
+
 func (c *change) apply(ctx context.Context) ([]*pb.WriteResult, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
+	readFirst := false
 	for i := range c.writes {
 		if err := known.Write(&c.writes[i]); err != nil {
 			return nil, &driver.OpError{Index: i, Err: err}
 		}
+		readFirst = readFirst || c.tableOf(i).needsRead(&c.writes[i])
 	}
-	if slices.ContainsFunc(c.writes, func(w driver.Write) bool { return c.needsRead(&w) }) {
+	if readFirst {
 		if err := c.evaluate(ctx); err != nil {
 			return nil, err
 		}
@@ -83,9 +103,9 @@ func (c *change) apply(ctx context.Context) ([]*pb.WriteResult, error) {
 // evaluate reads all that the writes depend on, and returns the first refusal.
 func (c *change) evaluate(ctx context.Context) error {
 	var names []string
-	for _, w := range c.writes {
+	for i, w := range c.writes {
 		if !w.Guard.IsZero() {
-			names = append(names, c.name(w.Key))
+			names = append(names, c.nameOf(i))
 		}
 	}
 	if c.receipt != nil {
@@ -104,7 +124,7 @@ func (c *change) evaluate(ctx context.Context) error {
 	}
 	for i := range c.writes {
 		w := &c.writes[i]
-		if c.results[i], err = eval.Apply(w, c.stored[c.name(w.Key)]); err != nil {
+		if c.results[i], err = eval.Apply(w, c.stored[c.nameOf(i)]); err != nil {
 			return &driver.OpError{Index: i, Err: err}
 		}
 	}
@@ -115,10 +135,10 @@ func (c *change) mutations() ([]*pb.Write, error) {
 	mutations := make([]*pb.Write, len(c.writes), len(c.writes)+1)
 	for i := range c.writes {
 		var err error
-		if w := &c.writes[i]; c.needsRead(w) {
-			mutations[i], err = c.evaluated(w, c.stored[c.name(w.Key)], c.results[i])
+		if t, w := c.tableOf(i), &c.writes[i]; t.needsRead(w) {
+			mutations[i], err = t.evaluated(w, c.stored[c.nameOf(i)], c.results[i])
 		} else {
-			mutations[i], err = c.blind(w)
+			mutations[i], err = t.blind(w)
 		}
 		if err != nil {
 			return nil, &driver.OpError{Index: i, Err: err}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,6 +19,7 @@ type controls struct {
 	pages      atomic.Uint64
 	clock      atomic.Pointer[time.Time]
 	feeds      atomic.Pointer[Feed] // the newest, which leads to the others
+	hook       atomic.Pointer[func(context.Context, Request) error]
 
 	faultsMu sync.Mutex
 	faults   []fault

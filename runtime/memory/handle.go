@@ -34,15 +34,22 @@ func (h *handle) Limits() driver.Limits { return driver.Limits{} }
 
 // Declare leaves out sets and binary data, so that tests see them stored as most stores have them.
 func (h *handle) Declare() driver.Declaration {
-	return driver.Declaration{Identity: h.store, Abilities: driver.AddsDecimals | driver.Negates | driver.FindsMembers | driver.Edits}
+	return driver.Declaration{
+		Identity: h.store,
+		Abilities: driver.AddsDecimals | driver.Negates | driver.FindsMembers | driver.Edits |
+			driver.Checks | driver.Splits | driver.Returns | driver.Transacts,
+	}
 }
 
-func (h *handle) Provision(context.Context) error {
-	_, err := h.open()
+func (h *handle) Provision(ctx context.Context) error {
+	_, err := h.begin(ctx, "Provision", true)
 	return err
 }
 
-func (h *handle) Verify(context.Context) (differences []string, err error) {
+func (h *handle) Verify(ctx context.Context) (differences []string, err error) {
+	if err := h.intercept(ctx, "Verify", false); err != nil {
+		return nil, err
+	}
 	t := h.store.find(h.schema.Name)
 	if t == nil {
 		return []string{fmt.Sprintf("table %q does not exist", h.schema.Name)}, nil

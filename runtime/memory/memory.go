@@ -2,7 +2,7 @@
 // It keeps the same contract and limits as every other store, and needs no Provision.
 //
 // Its methods also let a test bring about what real stores do only now and then: a lagging
-// index, short pages, a failed request or a lost reply, and the passing of time.
+// index, short pages, a failed or slow request or a lost reply, and the passing of time.
 //
 // Importing the package registers the URL "memory:", which opens a new, empty store.
 package memory
@@ -53,7 +53,7 @@ func (d *Driver) create(schema driver.Schema) *table {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.tables[schema.Name] == nil {
-		d.tables[schema.Name] = newTable(schema.Keys)
+		d.tables[schema.Name] = newTable(schema.Name, schema.Keys)
 	}
 	return d.tables[schema.Name]
 }

@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"context"
+	"hash/crc32"
 	"sync"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
@@ -31,8 +32,8 @@ func deliver(read func(driver.Reader) error, items ...driver.Item) error {
 	return nil
 }
 
-func (h *handle) Get(_ context.Context, key driver.Key, read func(driver.Reader) error) error {
-	t, err := h.open()
+func (h *handle) Get(ctx context.Context, key driver.Key, read func(driver.Reader) error) error {
+	t, err := h.begin(ctx, "GetItem", false)
 	if err != nil {
 		return err
 	}
@@ -45,8 +46,8 @@ func (h *handle) Get(_ context.Context, key driver.Key, read func(driver.Reader)
 	return deliver(read, item)
 }
 
-func (h *handle) BatchGet(_ context.Context, keys []driver.Key, read func(driver.Reader) error) ([]int, error) {
-	t, err := h.open()
+func (h *handle) BatchGet(ctx context.Context, keys []driver.Key, read func(driver.Reader) error) ([]int, error) {
+	t, err := h.begin(ctx, "BatchGetItems", false)
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +62,12 @@ func (h *handle) BatchGet(_ context.Context, keys []driver.Key, read func(driver
 	return nil, deliver(read, items...)
 }
 
-func (h *handle) Query(_ context.Context, q *driver.Query, read func(driver.Reader) error) (driver.Value, error) {
-	t, err := h.open()
+func (h *handle) Query(ctx context.Context, q *driver.Query, read func(driver.Reader) error) (driver.Value, error) {
+	operation := "Query"
+	if q.Partition.Kind() == driver.Absent {
+		operation = "Scan"
+	}
+	t, err := h.begin(ctx, operation, false)
 	if err = cmp.Or(err, known.Query(q)); err != nil {
 		return driver.Value{}, err
 	}
@@ -81,11 +86,16 @@ func (h *handle) Query(_ context.Context, q *driver.Query, read func(driver.Read
 			next = last
 			return false
 		}
-		if last = item.Fields; eval.Matches(q.Filter, last) {
+		if last = item.Fields; t.inSegment(q, last) && eval.Matches(q.Filter, last) {
 			items, room = append(items, item), room-last.Size()
 		}
 		return true
 	})
 	t.mu.RUnlock()
 	return next, deliver(read, items...)
+}
+
+// inSegment splits a table by a hash of the partition key.
+func (t *table) inSegment(q *driver.Query, item driver.Value) bool {
+	return q.Segments == 0 || int(crc32.ChecksumIEEE([]byte(item.Field(t.keys.Partition.Name).Text()))%uint32(q.Segments)) == q.Segment
 }

@@ -10,6 +10,7 @@ import (
 
 // table holds items in the order of their keys, and again in that of each index.
 type table struct {
+	name string
 	keys driver.Keys
 
 	mu       sync.RWMutex
@@ -47,8 +48,9 @@ func compareKeys(a, b driver.Key) int {
 
 const degree = 32
 
-func newTable(keys driver.Keys) *table {
+func newTable(name string, keys driver.Keys) *table {
 	return &table{
+		name:    name,
 		keys:    keys,
 		items:   btree.NewG(degree, func(a, b entry) bool { return compareKeys(a.order, b.order) < 0 }),
 		indexes: map[driver.Index]*index{},

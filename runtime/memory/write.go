@@ -9,8 +9,8 @@ import (
 )
 
 // change runs one write request under the table's lock.
-func (h *handle) change(apply func(*table) error) error {
-	t, err := h.open()
+func (h *handle) change(ctx context.Context, operation string, apply func(*table) error) error {
+	t, err := h.begin(ctx, operation, true)
 	if err != nil {
 		return err
 	}
@@ -26,27 +26,40 @@ func (h *handle) set(t *table, key driver.Key, fields driver.Value, stamp string
 	t.set(key, fields, stamp, h.store.controls.holds.Load() > 0)
 }
 
-func (h *handle) Write(_ context.Context, w *driver.Write) (string, error) {
-	err := h.change(func(t *table) error {
-		fields, err := eval.Apply(w, t.get(w.Key))
-		if err == nil {
-			h.set(t, w.Key, fields, w.Stamp)
+// keep stores what eval made of a write.
+func (h *handle) keep(t *table, w *driver.Write, fields driver.Value) {
+	if w.Kind != driver.CheckItem {
+		h.set(t, w.Key, fields, w.Stamp)
+	}
+}
+
+func (h *handle) Write(ctx context.Context, w *driver.Write) (string, error) {
+	written, err := h.UpdateAndGet(ctx, w)
+	return written.Revision, err
+}
+
+// UpdateAndGet takes a put or a delete too.
+func (h *handle) UpdateAndGet(ctx context.Context, w *driver.Write) (driver.Item, error) {
+	var fields driver.Value
+	err := h.change(ctx, writeNames[w.Kind], func(t *table) (err error) {
+		if fields, err = eval.Apply(w, t.get(w.Key)); err == nil {
+			h.keep(t, w, fields)
 		}
 		return err
 	})
 	if err != nil || w.Kind == driver.DeleteItem {
-		return "", err
+		return driver.Item{}, err
 	}
-	return w.Stamp, nil
+	return driver.Item{Fields: fields, Revision: w.Stamp, Stamp: w.Stamp}, nil
 }
 
-func (h *handle) BatchWrite(_ context.Context, writes []driver.Write) ([]int, error) {
+func (h *handle) BatchWrite(ctx context.Context, writes []driver.Write) ([]int, error) {
 	for _, w := range writes {
 		if w.Kind != driver.PutItem && w.Kind != driver.DeleteItem {
 			return nil, known.Refuse("in a batch, the kind of write", w.Kind)
 		}
 	}
-	return nil, h.change(func(t *table) error {
+	return nil, h.change(ctx, "BatchWriteItems", func(t *table) error {
 		for _, w := range writes {
 			h.set(t, w.Key, w.Item, w.Stamp)
 		}
@@ -54,34 +67,10 @@ func (h *handle) BatchWrite(_ context.Context, writes []driver.Write) ([]int, er
 	})
 }
 
-func (h *handle) AtomicWrite(_ context.Context, writes []driver.Write, receipt *driver.Receipt) error {
-	return h.change(func(t *table) (err error) {
-		now, partition := h.store.controls.now(), writes[0].Key.Partition
-		if receipt != nil {
-			if seen, err := t.receipts.check(now, partition, receipt); seen {
-				return err
-			}
-		}
-		results := make([]driver.Value, len(writes))
-		for i := range writes {
-			if results[i], err = eval.Apply(&writes[i], t.get(writes[i].Key)); err != nil {
-				return &driver.OpError{Index: i, Err: err}
-			}
-		}
-		for i, w := range writes {
-			h.set(t, w.Key, results[i], w.Stamp)
-		}
-		if receipt != nil {
-			t.receipts.add(now, partition, receipt)
-		}
-		return nil
-	})
-}
-
 // RemoveExpired finds the items through an index on the time-to-live field, so that
 // emptying a large table in batches does not scan it for each.
-func (h *handle) RemoveExpired(_ context.Context, limit int) (int, error) {
-	t, err := h.open()
+func (h *handle) RemoveExpired(ctx context.Context, limit int) (int, error) {
+	t, err := h.begin(ctx, "RemoveExpired", true)
 	if err != nil {
 		return 0, err
 	}

@@ -3,6 +3,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
@@ -29,26 +30,42 @@ const (
 // atomicWrite is a pipeline and what its reply has said so far.
 type atomicWrite struct {
 	pipeline
-	table   *table
+	table   *table   // that keeps the receipt
+	tables  []*table // of the writes
 	writes  []driver.Write
 	places  map[int]int // of the writes, by the place of their statements
 	refusal *driver.OpError
 	raised  string // the message of the error that undid it
+	// returning, unless nil, is a last statement. returned is its reply, and returnsAt its place.
+	returning *statement
+	returned  string
+	returnsAt int
 }
 
 func (t *table) AtomicWrite(ctx context.Context, writes []driver.Write, receipt *driver.Receipt) error {
-	a := atomicWrite{table: t, writes: writes, places: make(map[int]int, len(writes))}
+	a := atomicWrite{table: t, tables: slices.Repeat([]*table{t}, len(writes)), writes: writes}
+	return a.run(ctx, writes[0].Key.Partition, receipt)
+}
+
+// run keeps the receipt, if there is one, under a partition value.
+func (a *atomicWrite) run(ctx context.Context, partition driver.Value, receipt *driver.Receipt) error {
+	t := a.table
+	a.places = make(map[int]int, len(a.writes))
 	inTransaction := t.session.inTransaction()
 	if inTransaction {
 		a.batch.Queue(savepoint)
 	}
 	if receipt != nil {
-		a.queue(t.recordReceipt(writes[0].Key.Partition, receipt))
+		a.queue(t.recordReceipt(partition, receipt))
 	}
-	for _, place := range lockOrder(writes) {
+	for _, place := range lockOrder(a.tables, a.writes) {
 		a.queueWrite(place)
 	}
 	a.batch.Queue(undoIfMark)
+	if a.returning != nil {
+		a.returnsAt = a.batch.Len()
+		a.queue(a.returning)
+	}
 	if receipt != nil {
 		a.batch.Queue(t.clearReceiptsSQL())
 	}
@@ -74,7 +91,7 @@ func (t *table) AtomicWrite(ctx context.Context, writes []driver.Write, receipt 
 	case a.raised == otherDigest:
 		return driver.ErrKeyReused
 	case a.raised == sameHere && !inTransaction:
-		return t.confirmReceipt(ctx, writes[0].Key.Partition, receipt)
+		return t.confirmReceipt(ctx, partition, receipt)
 	case a.refusal != nil:
 		return a.refusal
 	default:
@@ -83,7 +100,11 @@ func (t *table) AtomicWrite(ctx context.Context, writes []driver.Write, receipt 
 }
 
 func (a *atomicWrite) queueWrite(place int) {
-	t, w := a.table, &a.writes[place]
+	t, w := a.tables[place], &a.writes[place]
+	if w.Kind == driver.CheckItem {
+		a.queueCheck(place)
+		return
+	}
 	s := t.newStatement()
 	if w.Kind == driver.DeleteItem && !w.Guard.Exists {
 		a.queue(t.reserve(w.Key))
@@ -99,10 +120,26 @@ func (a *atomicWrite) queueWrite(place int) {
 	a.queue(s)
 }
 
+// queueCheck holds a row, or its absence, until the commit. Checks that need the row share their lock.
+func (a *atomicWrite) queueCheck(place int) {
+	t, w := a.tables[place], &a.writes[place]
+	s := t.newStatement()
+	row, refuse := t.name+" t WHERE "+t.hasKey(s.key(w.Key)), "SELECT '', "+markRefused
+	if w.Guard.Exists {
+		s.sql = refuse + " WHERE NOT EXISTS (SELECT FROM " + row + " AND " + s.guard(w.Guard) + " FOR SHARE)"
+	} else {
+		a.queue(t.reserve(w.Key))
+		s.sql = "WITH freed AS (DELETE FROM " + row + " AND t.revision = " + placeholder + ") " + refuse + " FROM " + row +
+			" AND t.revision IS DISTINCT FROM " + placeholder + " AND (" + s.guard(w.Guard) + ") IS NOT TRUE"
+	}
+	a.places[a.batch.Len()] = place
+	a.queue(s)
+}
+
 // placeholder is the revision of a row that reserve made, which no other transaction ever sees.
 const placeholder = "'celerity_placeholder'"
 
-// reserve locks the row of a key that is about to be deleted. A missing row cannot be locked,
+// reserve locks the row of a key that is about to be deleted or checked. A missing row cannot be locked,
 // so it inserts one: otherwise a rival could put that item between this write's delete and
 // its other operations, and the two would end up each half ahead of the other.
 func (t *table) reserve(key driver.Key) *statement {
@@ -125,9 +162,12 @@ func (a *atomicWrite) send(ctx context.Context, c conn) (undone bool, err error)
 		var note string
 		var refused bool
 		note, refused, err = readNote(rows)
+		if a.returning != nil && i == a.returnsAt {
+			a.returned = note
+		}
 		if place, isWrite := a.places[i]; isWrite && refused {
 			a.refuse(place, refusal(&a.writes[place], note))
-		} else if overflow := a.table.indexOverflow(&a.writes[place], err); isWrite && overflow != nil {
+		} else if overflow := a.tables[place].indexOverflow(&a.writes[place], err); isWrite && overflow != nil {
 			a.refuse(place, overflow)
 			undone = true
 		}

@@ -23,14 +23,17 @@ func (p *pipeline) queue(s *statement) {
 	p.batch.Queue(s.sql, s.args...)
 }
 
-// lockOrder returns the places of writes in the order of their keys. Every writer takes
-// its rows in this order, so no two can wait for each other.
-func lockOrder(writes []driver.Write) []int {
+// lockOrder returns the places of writes in the order of their tables, if they have several, and
+// of their keys. Every writer takes its rows in this order, so no two can wait for each other.
+func lockOrder(tables []*table, writes []driver.Write) []int {
 	order := make([]int, len(writes))
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(i, j int) int {
+		if tables != nil && tables[i].name != tables[j].name {
+			return cmp.Compare(tables[i].name, tables[j].name)
+		}
 		a, b := writes[i].Key, writes[j].Key
 		return cmp.Or(driver.Compare(a.Partition, b.Partition), driver.Compare(a.Sort, b.Sort))
 	})
@@ -40,7 +43,7 @@ func lockOrder(writes []driver.Write) []int {
 // BatchWrite applies all of the writes or none, so it leaves nothing over without an error.
 func (t *table) BatchWrite(ctx context.Context, writes []driver.Write) ([]int, error) {
 	var statements []*statement
-	for order := lockOrder(writes); len(order) > 0; {
+	for order := lockOrder(nil, writes); len(order) > 0; {
 		s := t.newStatement()
 		n := 1
 		for n < len(order) && writes[order[0]].Kind == driver.PutItem && writes[order[n]].Kind == driver.PutItem {

@@ -33,15 +33,15 @@ const (
 // boundedPage returns the statement for up to the given number of rows, as [fetched.scan] reads
 // them. A row without an item says that the page ends before it. The row that fills the page
 // comes back even if the filter refuses it, with a mark, since the next page starts after it.
-func (s *statement) boundedPage(q *driver.Query, from, orderBy string, rows int) string {
+func (t *table) boundedPage(s *statement, q *driver.Query, from, orderBy string, rows int) string {
 	item, limit := s.projection(q.Fields), s.integer(rows)
-	if q.Filter.Op == 0 && q.Index == nil {
+	if !filters(q) && q.Index == nil {
 		// The rows after the end of such a page are few, and their items are never opened.
 		return "SELECT CASE WHEN " + spend + " IS NOT NULL THEN " + item + " END, revision" + from + orderBy + startLimit(limit)
 	}
 	spent, looked, missed, where := spend, limit, "NULL", ""
-	if q.Filter.Op != 0 {
-		filter := s.condition(q.Filter)
+	if filters(q) {
+		filter := t.filter(s, q)
 		looked = maxRows + " + 1"
 		spent = "CASE row_number() OVER (" + orderBy + " ROWS UNBOUNDED PRECEDING) " +
 			"WHEN " + maxRows + " THEN " + maxBytes + " WHEN " + looked + " THEN NULL ELSE " + spend + " END"
@@ -52,7 +52,7 @@ func (s *statement) boundedPage(q *driver.Query, from, orderBy string, rows int)
 	// repeated until it has used up the limit, which stops the scan.
 	return "SELECT CASE WHEN spent IS NOT NULL THEN " + item + " END, revision, " + missed + ", " +
 		"generate_series(1, CASE WHEN spent IS NULL THEN " + limit + " ELSE 1 END) " +
-		"FROM (SELECT item, revision, " + spent + " AS spent" + from + orderBy + startLimit(looked) + ") t" + where + " LIMIT (SELECT " + limit + ")"
+		"FROM (SELECT item, revision, partition_key, " + spent + " AS spent" + from + orderBy + startLimit(looked) + ") t" + where + " LIMIT (SELECT " + limit + ")"
 }
 
 // startLimit returns a LIMIT that also resets the total, as it is computed before the first row.

@@ -91,8 +91,10 @@ func mayHidePassword(url string) bool {
 
 type store struct{ session session }
 
-func (s store) Table(schema driver.Schema) driver.Table {
-	t := &table{session: s.session, schema: schema, name: pgddl.Quote(pgddl.TableName(schema))}
+func (s store) Table(schema driver.Schema) driver.Table { return newTable(s.session, schema) }
+
+func newTable(s session, schema driver.Schema) *table {
+	t := &table{session: s, schema: schema, name: pgddl.Quote(pgddl.TableName(schema))}
 	if pgddl.HoldsNUL(schema) {
 		t.err = errNUL
 	} else if !pgddl.KeysHaveTypes(schema) {
@@ -118,5 +120,9 @@ type table struct {
 func (*table) Limits() driver.Limits { return driver.Limits{} }
 
 func (t *table) Declare() driver.Declaration {
-	return driver.Declaration{Identity: t.session, Abilities: driver.AddsDecimals | driver.Negates | driver.FindsMembers | driver.Edits}
+	return driver.Declaration{
+		Identity: t.session,
+		Abilities: driver.AddsDecimals | driver.Negates | driver.FindsMembers | driver.Edits |
+			driver.Checks | driver.Splits | driver.Returns | driver.Counts | driver.Transacts,
+	}
 }

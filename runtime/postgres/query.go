@@ -20,7 +20,7 @@ func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Rea
 	limit := min(cmp.Or(q.Limit, defaultPage), maxPage)
 	// One more row shows whether this page is the last. With a filter that row may be far off.
 	rows := limit
-	if q.Filter.Op == 0 {
+	if !filters(q) {
 		rows++
 	}
 	order := pgddl.Order(t.schema, q.Index)
@@ -33,6 +33,32 @@ func (t *table) Query(ctx context.Context, q *driver.Query, read func(driver.Rea
 
 func (t *table) page(q *driver.Query, order []driver.KeyField, rows int) *statement {
 	s := t.newStatement()
+	from, orderBy := t.source(s, q, order)
+	s.sql = t.boundedPage(s, q, from, orderBy, rows)
+	return s
+}
+
+// filters reports whether a query passes over some of the rows that it looks at.
+func filters(q *driver.Query) bool { return q.Filter.Op != 0 || q.Segments > 0 }
+
+// filter returns the test of those rows. A segment is chosen by a hash of the partition key.
+func (t *table) filter(s *statement, q *driver.Query) string {
+	if q.Segments == 0 {
+		return s.condition(q.Filter)
+	}
+	hash := "hashtext"
+	if t.schema.Partition.Kind == driver.Number {
+		hash = "hash_numeric"
+	}
+	test := "mod(abs(" + hash + "(t.partition_key)::bigint), " + s.integer(q.Segments) + ") = " + s.integer(q.Segment)
+	if q.Filter.Op != 0 {
+		test += " AND " + s.condition(q.Filter)
+	}
+	return "(" + test + ")"
+}
+
+// source returns the rows of a query's partition and range from its position on, and their order.
+func (t *table) source(s *statement, q *driver.Query, order []driver.KeyField) (from, orderBy string) {
 	var where []string
 	if q.Index != nil {
 		where = pgddl.Membership(t.schema, q.Index.Keys)
@@ -50,7 +76,7 @@ func (t *table) page(q *driver.Query, order []driver.KeyField, rows int) *statem
 		where = append(where, s.after(q, order, columns))
 	}
 
-	from, orderBy := " FROM "+t.name+" t", ""
+	from = " FROM " + t.name + " t"
 	if len(where) > 0 {
 		from += " WHERE " + strings.Join(where, " AND ")
 	}
@@ -61,8 +87,7 @@ func (t *table) page(q *driver.Query, order []driver.KeyField, rows int) *statem
 		}
 		orderBy = " ORDER BY " + strings.Join(columns, direction+", ") + direction
 	}
-	s.sql = s.boundedPage(q, from, orderBy, rows)
-	return s
+	return from, orderBy
 }
 
 // bounds returns the conditions of the range. A later page leaves out the end that it came

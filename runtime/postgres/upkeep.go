@@ -34,7 +34,7 @@ func (t *table) InsertMissing(ctx context.Context, puts []driver.Write) (int, er
 	s := t.newStatement()
 	columns := make([][]string, 4)
 	var text []byte
-	for _, place := range lockOrder(puts) {
+	for _, place := range lockOrder(nil, puts) {
 		put := &puts[place]
 		text = s.appendJSON(text[:0], put.Item)
 		for i, value := range [...]string{s.checkedJSON(text), put.Stamp, put.Key.Partition.Text(), put.Key.Sort.Text()} {

@@ -1,8 +1,11 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -15,12 +18,14 @@ func (t *table) Write(ctx context.Context, w *driver.Write) (revision string, er
 	case driver.PutItem:
 		err = t.putOrDelete(ctx, w)
 	case driver.UpdateItem:
-		err = t.update(ctx, w)
+		_, err = t.update(ctx, w, false)
 	case driver.DeleteItem:
 		if w.Guard.Exists {
 			return "", t.putOrDelete(ctx, w)
 		}
 		return "", t.deleteIfPresent(ctx, w)
+	case driver.CheckItem:
+		fallthrough
 	default:
 		err = unknown("the kind of write", uint8(w.Kind))
 	}
@@ -40,6 +45,8 @@ func (t *table) writeSQL(s *statement, w *driver.Write) string {
 		return t.updateSQL(s, w)
 	case driver.DeleteItem:
 		return "DELETE FROM " + t.name + " t WHERE " + t.hasKey(s.key(w.Key)) + " AND " + s.guard(w.Guard)
+	case driver.CheckItem:
+		fallthrough
 	default:
 		s.fail(unknown("the kind of write", uint8(w.Kind)))
 		return ""
@@ -93,39 +100,65 @@ func (t *table) putOrDelete(ctx context.Context, w *driver.Write) error {
 	return err
 }
 
-func (t *table) update(ctx context.Context, w *driver.Write) error {
+func (t *table) UpdateAndGet(ctx context.Context, w *driver.Write) (driver.Item, error) {
+	text, err := t.update(ctx, w, true)
+	if err != nil {
+		return driver.Item{}, err
+	}
+	item, err := parseItem(text, w.Stamp)
+	if err != nil {
+		return item, fmt.Errorf("%w: %w", driver.ErrOutcomeUnknown, err)
+	}
+	return item, nil
+}
+
+// appliedMark comes before the item in the reply to an update. No note of a refusal starts with it.
+const appliedMark = "="
+
+// update returns the new item's JSON, if that is wanted.
+func (t *table) update(ctx context.Context, w *driver.Write, wantItem bool) (item string, err error) {
 	if t.session.inTransaction() && t.indexedPaths(w) != nil {
-		// An index row that is too large raises an error, which takes a savepoint to outlive.
-		err := t.AtomicWrite(ctx, []driver.Write{*w}, nil)
-		if op, ok := errors.AsType[*driver.OpError](err); ok {
-			return op.Err
-		}
-		return err
+		return t.updateInSavepoint(ctx, w, wantItem)
 	}
 	s := t.newStatement()
-	s.sql = unlessApplied(t.updateSQL(s, w), lastNote)
+	if s.sql = t.updateSQL(s, w); wantItem {
+		s.sql = "WITH applied AS (" + s.sql + " RETURNING t.item) SELECT coalesce((SELECT '" + appliedMark + "' || item::text FROM applied), " + lastNote + ")"
+	} else {
+		s.sql = unlessApplied(s.sql, lastNote)
+	}
 	if s.err != nil {
-		return s.err
+		return "", s.err
 	}
 	var note string
-	var refused bool
-	err := t.session.run(ctx, atMostOnce, func(c conn) error {
+	var noted bool
+	err = t.session.run(ctx, atMostOnce, func(c conn) error {
 		rows, err := c.Query(ctx, s.sql, s.args...)
 		if err == nil {
-			note, refused, err = readNote(rows)
+			note, noted, err = readNote(rows)
 		}
 		return err
 	})
 	if err != nil {
-		if overflow := t.indexOverflow(w, err); overflow != nil {
-			return overflow
-		}
-		return err
+		return "", cmp.Or(t.indexOverflow(w, err), err)
 	}
-	if refused {
-		return refusal(w, note)
+	if item, applied := strings.CutPrefix(note, appliedMark); applied || !noted {
+		return item, nil
 	}
-	return nil
+	return "", refusal(w, note)
+}
+
+// updateInSavepoint lets the caller's transaction outlive the error for an index row that is too large.
+func (t *table) updateInSavepoint(ctx context.Context, w *driver.Write, wantItem bool) (item string, err error) {
+	a := atomicWrite{table: t, tables: []*table{t}, writes: []driver.Write{*w}}
+	if wantItem {
+		a.returning = t.newStatement()
+		a.returning.sql = "SELECT item::text FROM " + t.name + " WHERE " + t.hasKey(a.returning.key(w.Key))
+	}
+	err = a.run(ctx, w.Key.Partition, nil)
+	if op, ok := errors.AsType[*driver.OpError](err); ok {
+		return "", op.Err
+	}
+	return a.returned, err
 }
 
 // exec sends a write, and returns the number of rows that it changed.

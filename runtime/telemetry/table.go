@@ -73,11 +73,51 @@ func (t *table) Verify(ctx context.Context) (differences []string, err error) {
 
 func (t *table) Limits() driver.Limits { return t.next.Limits() }
 
-func (t *table) Declare() driver.Declaration {
+// Declare leaves out an ability whose interface the table lacks, so the methods below are called only where it has them.
+func (t *table) Declare() (d driver.Declaration) {
 	if capable, ok := t.next.(driver.Capable); ok {
-		return capable.Declare()
+		d = capable.Declare()
 	}
-	return driver.Declaration{}
+	if _, ok := t.next.(driver.Returner); !ok {
+		d.Abilities &^= driver.Returns
+	}
+	if _, ok := t.next.(driver.Counter); !ok {
+		d.Abilities &^= driver.Counts
+	}
+	if _, ok := t.next.(driver.Transactor); !ok {
+		d.Abilities &^= driver.Transacts
+	}
+	return d
+}
+
+func (t *table) UpdateAndGet(ctx context.Context, w *driver.Write) (item driver.Item, err error) {
+	err = t.record(ctx, "UpdateAndGet", 0, func(ctx context.Context) error {
+		item, err = t.next.(driver.Returner).UpdateAndGet(ctx, w)
+		return err
+	})
+	return item, err
+}
+
+func (t *table) Count(ctx context.Context, q *driver.Query) (n int, next driver.Value, err error) {
+	err = t.record(ctx, "Count", 0, func(ctx context.Context) error {
+		n, next, err = t.next.(driver.Counter).Count(ctx, q)
+		return err
+	})
+	return n, next, err
+}
+
+func (t *table) TransactWrite(ctx context.Context, tables []driver.Schema, writes []driver.Write, receipt *driver.Receipt) error {
+	return t.record(ctx, "TransactWrite", len(writes), func(ctx context.Context) error {
+		return t.next.(driver.Transactor).TransactWrite(ctx, tables, writes, receipt)
+	})
+}
+
+func (t *table) TransactRead(ctx context.Context, tables []driver.Schema, keys []driver.Key) (items []driver.Item, err error) {
+	err = t.record(ctx, "TransactRead", len(keys), func(ctx context.Context) error {
+		items, err = t.next.(driver.Transactor).TransactRead(ctx, tables, keys)
+		return err
+	})
+	return items, err
 }
 
 // expiringTable records a [driver.Expirer]. Any other table must not look like one, or it would miss the fallback.

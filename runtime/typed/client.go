@@ -18,6 +18,8 @@ type Table struct {
 	Schema driver.Schema
 	// Discriminator is the field that selects an entity, or "".
 	Discriminator string
+	// Validates says that writes are validated, as with [datastore.WithValidation].
+	Validates bool
 
 	layout *keytemplate.Layout
 }
@@ -36,7 +38,9 @@ func NewClient(d datastore.Driver, options []datastore.Option, tables ...*Table)
 	}
 	datastores := make([]engine.Datastore, len(tables))
 	for i, table := range tables {
-		datastores[i] = engine.Datastore{Resource: table.Resource, Schema: table.Schema, Discriminator: table.Discriminator, Layout: table.layout}
+		datastores[i] = engine.Datastore{
+			Resource: table.Resource, Schema: table.Schema, Discriminator: table.Discriminator, Layout: table.layout, Validates: table.Validates,
+		}
 	}
 	c := &Client{tables: engine.Bind(d, settings, datastores), of: make(map[*Table]*engine.Table, len(tables))}
 	for i, table := range tables {

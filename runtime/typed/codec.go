@@ -1,8 +1,6 @@
 package typed
 
 import (
-	"errors"
-
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
@@ -105,12 +103,9 @@ func Validate[V any](f Format[V], item V) error {
 // finishValidating gives the Writer up. It is never deferred: after a panic in a value's
 // MarshalJSON, the Writer holds half an item.
 func (w *Writer) finishValidating() error {
-	var errs []error
-	for _, p := range w.problems {
-		errs = append(errs, p.validationError())
-	}
+	err := joined(w.problems)
 	writers.Put(w)
-	return errors.Join(errs...)
+	return err
 }
 
 // operand encodes a value that stands at a path in its item.

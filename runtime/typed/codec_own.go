@@ -145,7 +145,7 @@ func (r *Reader) readText(into textual, kind driver.Kind) {
 		r.failOwn(into)
 		return
 	}
-	if kind == driver.String && !r.atKey() {
+	if kind == driver.String && !r.atOrderedField() {
 		return
 	}
 	// A put must neither round the number, nor move the item to another key.
@@ -153,7 +153,7 @@ func (r *Reader) readText(into textual, kind driver.Kind) {
 	case again == stored:
 	case kind == driver.Number && (err == nil || !r.parsing):
 		r.fail("the field's type cannot hold the number exactly")
-	case kind == driver.String && (!r.atFoldedKey() || keytemplate.Fold(again.Text()) != keytemplate.Fold(stored.Text())):
+	case kind == driver.String && !r.keepsPlace() && (!r.atFoldedKey() || keytemplate.Fold(again.Text()) != keytemplate.Fold(stored.Text())):
 		r.fail("the text of a key must be spelled as the field's type writes it")
 	}
 }

@@ -34,7 +34,7 @@ func EnumOf[E ~string](values ...E) Format[E] {
 	outside := fmt.Errorf("it is not one of %q", values)
 	return Format[E]{
 		encode: func(w *Writer, v E) {
-			if w.validating && !slices.Contains(values, v) {
+			if w.minds() && !slices.Contains(values, v) {
 				w.reject(outside)
 			}
 			encodeString(w, string(v))
@@ -100,7 +100,7 @@ func decodeFloat64(r *Reader) float64 {
 		return 0
 	}
 	f, err := scalar.Float64(r.value.Text())
-	if err == nil && scalar.Respells(r.value.Text(), f) && r.atKey() {
+	if err == nil && scalar.Respells(r.value.Text(), f) && r.atOrderedField() && !r.keepsPlace() {
 		err = scalar.ErrFloat64Key
 	}
 	r.check(err)

@@ -96,13 +96,13 @@ type NullableText[T any, V any] = expr.NullableText[*T, V]
 // OptionalText is the path of a string of the type V.
 // It is not required.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, SetIfAbsent, Remove.
 type OptionalText[T any, V any] = expr.OptionalText[*T, V]
 
 // OptionalNullableText is the path of a string of the type V.
 // It is not required, and may be null.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, IsNull, SetNull, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, SetIfAbsent, IsNull, SetNull, Remove.
 type OptionalNullableText[T any, V any] = expr.OptionalNullableText[*T, V]
 
 // Ordered is the path of a time of the type V, or an integer that is part of an index field.
@@ -119,13 +119,13 @@ type NullableOrdered[T any, V any] = expr.NullableOrdered[*T, V]
 // OptionalOrdered is the path of a time of the type V, or an integer that is part of an index field.
 // It is not required.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, SetIfAbsent, Remove.
 type OptionalOrdered[T any, V any] = expr.OptionalOrdered[*T, V]
 
 // OptionalNullableOrdered is the path of a time of the type V, or an integer that is part of an index field.
 // It is not required, and may be null.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, IsNull, SetNull, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, SetIfAbsent, IsNull, SetNull, Remove.
 type OptionalNullableOrdered[T any, V any] = expr.OptionalNullableOrdered[*T, V]
 
 // Set is the path of a set V of the scalars E, which is absent while it is empty.
@@ -147,13 +147,13 @@ type NullableValue[T any, V any] = expr.NullableValue[*T, V]
 // OptionalValue is the path of an object, or an array of anything but scalars.
 // It is not required.
 //
-// Its methods are Exists, NotExists, Set, Remove.
+// Its methods are Exists, NotExists, Set, SetIfAbsent, Remove.
 type OptionalValue[T any, V any] = expr.OptionalValue[*T, V]
 
 // OptionalNullableValue is the path of an object, or an array of anything but scalars.
 // It is not required, and may be null.
 //
-// Its methods are Exists, NotExists, Set, IsNull, SetNull, Remove.
+// Its methods are Exists, NotExists, Set, SetIfAbsent, IsNull, SetNull, Remove.
 type OptionalNullableValue[T any, V any] = expr.OptionalNullableValue[*T, V]
 
 // Scalar is the path of a boolean, an enum, bytes, or a type with MarshalText.
@@ -170,13 +170,13 @@ type NullableScalar[T any, V any] = expr.NullableScalar[*T, V]
 // OptionalScalar is the path of a boolean, an enum, bytes, or a type with MarshalText.
 // It is not required.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Set, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Set, SetIfAbsent, Remove.
 type OptionalScalar[T any, V any] = expr.OptionalScalar[*T, V]
 
 // OptionalNullableScalar is the path of a boolean, an enum, bytes, or a type with MarshalText.
 // It is not required, and may be null.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Set, IsNull, SetNull, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Set, SetIfAbsent, IsNull, SetNull, Remove.
 type OptionalNullableScalar[T any, V any] = expr.OptionalNullableScalar[*T, V]
 
 // String is the path of a string.
@@ -193,13 +193,13 @@ type NullableString[T any] = expr.NullableString[*T]
 // OptionalString is the path of a string.
 // It is not required.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, SetIfAbsent, Remove.
 type OptionalString[T any] = expr.OptionalString[*T]
 
 // OptionalNullableString is the path of a string.
 // It is not required, and may be null.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, IsNull, SetNull, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, StartsWith, Contains, Set, SetIfAbsent, IsNull, SetNull, Remove.
 type OptionalNullableString[T any] = expr.OptionalNullableString[*T]
 
 // Time is the path of a time.
@@ -219,14 +219,14 @@ type NullableTime[T any] = expr.NullableTime[*T]
 // It is not required.
 // An operand loses what is finer than the stored unit, as a value does.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, SetIfAbsent, Remove.
 type OptionalTime[T any] = expr.OptionalTime[*T]
 
 // OptionalNullableTime is the path of a time.
 // It is not required, and may be null.
 // An operand loses what is finer than the stored unit, as a value does.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, IsNull, SetNull, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, SetIfAbsent, IsNull, SetNull, Remove.
 type OptionalNullableTime[T any] = expr.OptionalNullableTime[*T]
 
 // Number is the path of a number.
@@ -243,36 +243,36 @@ type NullableNumber[T any, N any] = expr.NullableNumber[*T, N]
 // OptionalNumber is the path of a number.
 // It is not required.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Increment, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, SetIfAbsent, Increment, Remove.
 type OptionalNumber[T any, N any] = expr.OptionalNumber[*T, N]
 
 // OptionalNullableNumber is the path of a number.
 // It is not required, and may be null.
 //
-// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, Increment, IsNull, SetNull, Remove.
+// Its methods are Exists, NotExists, Eq, Ne, In, Lt, Le, Gt, Ge, Between, Set, SetIfAbsent, Increment, IsNull, SetNull, Remove.
 type OptionalNullableNumber[T any, N any] = expr.OptionalNullableNumber[*T, N]
 
 // List is the path of a slice V whose elements are the scalars E, or null.
 //
-// Its methods are Exists, NotExists, Contains, Set.
+// Its methods are Exists, NotExists, Contains, Set, Append.
 type List[T any, V, E any] = expr.List[*T, V, E]
 
 // NullableList is the path of a slice V whose elements are the scalars E, or null.
 // It may be null.
 //
-// Its methods are Exists, NotExists, Contains, Set, IsNull, SetNull.
+// Its methods are Exists, NotExists, Contains, Set, Append, IsNull, SetNull.
 type NullableList[T any, V, E any] = expr.NullableList[*T, V, E]
 
 // OptionalList is the path of a slice V whose elements are the scalars E, or null.
 // It is not required.
 //
-// Its methods are Exists, NotExists, Contains, Set, Remove.
+// Its methods are Exists, NotExists, Contains, Set, SetIfAbsent, Append, Remove.
 type OptionalList[T any, V, E any] = expr.OptionalList[*T, V, E]
 
 // OptionalNullableList is the path of a slice V whose elements are the scalars E, or null.
 // It is not required, and may be null.
 //
-// Its methods are Exists, NotExists, Contains, Set, IsNull, SetNull, Remove.
+// Its methods are Exists, NotExists, Contains, Set, SetIfAbsent, Append, IsNull, SetNull, Remove.
 type OptionalNullableList[T any, V, E any] = expr.OptionalNullableList[*T, V, E]
 
 // Map is the path of a map of values V, whose entries have paths of the type Entry.
@@ -289,11 +289,11 @@ type NullableMap[T any, V, Entry any] = expr.NullableMap[*T, V, Entry]
 // OptionalMap is the path of a map of values V, whose entries have paths of the type Entry.
 // It is not required.
 //
-// Its methods are Exists, NotExists, At, Set, Remove.
+// Its methods are Exists, NotExists, At, Set, SetIfAbsent, Remove.
 type OptionalMap[T any, V, Entry any] = expr.OptionalMap[*T, V, Entry]
 
 // OptionalNullableMap is the path of a map of values V, whose entries have paths of the type Entry.
 // It is not required, and may be null.
 //
-// Its methods are Exists, NotExists, At, Set, IsNull, SetNull, Remove.
+// Its methods are Exists, NotExists, At, Set, SetIfAbsent, IsNull, SetNull, Remove.
 type OptionalNullableMap[T any, V, Entry any] = expr.OptionalNullableMap[*T, V, Entry]

@@ -192,7 +192,9 @@ func (r *Reader) Extra(has []bool, required ...string) datastore.Extra {
 	object := r.innermost()
 	kept := r.kept[object.firstKept:]
 	r.kept = r.kept[:object.firstKept]
-	if object.only != nil {
+	if object.only != nil && object.marks != nil && object.marks.Stored != nil {
+		return box.Seal[datastore.Extra](&schemaless.Fields{Partial: true, Stored: object.marks.Stored})
+	} else if object.only != nil {
 		return partialMark
 	}
 	for i, found := range has {

@@ -74,7 +74,8 @@ func (r *Reader) completeParts() {
 		r.check(errMoved)
 	}
 	for i, t := range e.Indexed {
-		if stored := e.Stored(r.values, i); stored.Kind() == driver.String {
+		if stored := e.Stored(r.values, i); stored.Kind() == driver.String && !t.Composes(r.values, stored) {
+			r.notePlace(t.Field, stored)
 			if lacking := t.Lacking(r.values); lacking != nil {
 				marks := r.innermost().marked()
 				marks.Orphans = append(marks.Orphans, schemaless.Orphan{Field: t.Field, Value: stored, Lacking: lacking})

@@ -47,8 +47,19 @@ func Bind[T, K, P any](c *Client, m *Model[T, K, P]) Operations[T, K, P] {
 		}
 		return datastore.Record[T]{Item: item, Revision: box.Seal[datastore.Revision[T]](revision)}, nil
 	}
-	encode := func(item T) engine.Operand { return operand(m.Item, nil, item) }
-	table.Encode = encode
+	encode := func(item T) engine.Operand {
+		w := newWriter(nil)
+		w.validating = table.Validates
+		m.Item.encode(w, item)
+		return w.finish()
+	}
+	table.Encode, table.Inspect = encode, func(boxed any) engine.Operand {
+		item, _ := boxed.(T) // A union's may be nil.
+		w := newWriter(nil)
+		m.Item.encode(w, item)
+		w.problems = nil
+		return w.finish()
+	}
 	return Operations[T, K, P]{
 		table: table, decode: decode, encode: encode, create: m.New,
 		partition: func(partition P) engine.Operand { return operand(m.Partition, nil, partition) },
@@ -85,11 +96,11 @@ func GetItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K) (T
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
-// It does not check the item against the schema: its Validate method does.
+// It checks the item against the schema only with [datastore.WithValidation].
 //
 //go:noinline
 func PutItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], item T, preconditions ...datastore.Precondition[T]) (datastore.Revision[T], error) {
-	return write[T](ctx, r.table, "PutItem", box.Open(PutOp[K](r, item, preconditions...)))
+	return write[T](ctx, r.table, "PutItem", engine.Unbox(engine.Boxed[K](PutOp[K](r, item, preconditions...))))
 }
 
 // UpdateItem applies 1 to 10 updates of distinct fields, and returns the item's new
@@ -98,14 +109,14 @@ func PutItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], item T, p
 //
 //go:noinline
 func UpdateItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, args ...datastore.UpdateArg[T]) (datastore.Revision[T], error) {
-	return write[T](ctx, r.table, "UpdateItem", box.Open(UpdateOp[K](r, key, args...)))
+	return write[T](ctx, r.table, "UpdateItem", engine.Unbox(engine.Boxed[K](UpdateOp[K](r, key, args...))))
 }
 
 // DeleteItem removes an item. Without a precondition, it succeeds if there is none.
 //
 //go:noinline
 func DeleteItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, preconditions ...datastore.Precondition[T]) error {
-	_, err := write[T](ctx, r.table, "DeleteItem", box.Open(DeleteOp[K](r, key, preconditions...)))
+	_, err := write[T](ctx, r.table, "DeleteItem", engine.Unbox(engine.Boxed[K](DeleteOp[K](r, key, preconditions...))))
 	return err
 }
 

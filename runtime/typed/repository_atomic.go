@@ -11,7 +11,7 @@ import (
 )
 
 // AtomicWrite applies all of up to 100 operations or none. Each is on its own key in the
-// given partition, and only updates may carry [datastore.If]. A refusal wraps a
+// given partition, and only updates and checks may carry [datastore.If]. A refusal wraps a
 // [*datastore.OpError] that names the operation.
 //
 //go:noinline
@@ -36,7 +36,7 @@ func AtomicWriteOnce[O, T, K, P any](ctx context.Context, r *Operations[T, K, P]
 //go:noinline
 func PutOp[O, T, K, P any](r *Operations[T, K, P], item T, preconditions ...datastore.Precondition[T]) datastore.Op[O] {
 	guard := gather(preconditions)
-	return box.Seal[datastore.Op[O]](r.table.PutOp(r.encode(item), &guard))
+	return datastore.Op[O](engine.Box[O](r.table.PutOp(r.encode(item), &guard)))
 }
 
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
@@ -44,7 +44,7 @@ func PutOp[O, T, K, P any](r *Operations[T, K, P], item T, preconditions ...data
 //go:noinline
 func DeleteOp[O, T, K, P any](r *Operations[T, K, P], key K, preconditions ...datastore.Precondition[T]) datastore.Op[O] {
 	guard := gather(preconditions)
-	return box.Seal[datastore.Op[O]](r.table.DeleteOp(r.key(key), &guard))
+	return datastore.Op[O](engine.Box[O](r.table.DeleteOp(r.key(key), &guard)))
 }
 
 // UpdateOp returns an UpdateItem as an operation of an atomic write.
@@ -53,7 +53,15 @@ func DeleteOp[O, T, K, P any](r *Operations[T, K, P], key K, preconditions ...da
 func UpdateOp[O, T, K, P any](r *Operations[T, K, P], key K, args ...datastore.UpdateArg[T]) datastore.Op[O] {
 	var room [limit.Updates]engine.Update
 	updates, guard := sortArguments(room[:0], args)
-	return box.Seal[datastore.Op[O]](r.table.UpdateOp(r.key(key), updates, &guard))
+	return datastore.Op[O](engine.Box[O](r.table.UpdateOp(r.key(key), updates, &guard)))
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of which it needs one.
+//
+//go:noinline
+func CheckOp[O, T, K, P any](r *Operations[T, K, P], key K, preconditions ...datastore.Precondition[T]) datastore.Op[O] {
+	guard := gather(preconditions)
+	return datastore.Op[O](engine.Box[O](r.table.CheckOp(r.key(key), &guard)))
 }
 
 // sortArguments appends to updates, which its caller can keep on the stack.
@@ -92,7 +100,7 @@ func gather[P any](preconditions []expr.Precondition[P]) engine.Guard {
 func unwrapOps[K any](ops []datastore.Op[K]) []engine.Op {
 	unwrapped := make([]engine.Op, len(ops))
 	for i, op := range ops {
-		unwrapped[i] = box.Open(op)
+		unwrapped[i] = engine.Unbox(engine.Boxed[K](op))
 	}
 	return unwrapped
 }

@@ -55,7 +55,7 @@ func modify[T, K, P any](ctx context.Context, r *Operations[T, K, P], method str
 			return false, r.table.Wrap(method, datastore.ErrConditionFailed)
 		default:
 			record.Item = create(k)
-			guard.NotExists()
+			guard.Vacant(err)
 		}
 		if err := change(&record.Item, exists); err != nil {
 			return false, err

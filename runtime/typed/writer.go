@@ -40,6 +40,8 @@ type progress struct {
 	// marks are those of the item itself.
 	marks    *schemaless.Fields
 	problems []problem
+	// breaches are what a field's value has against the schema, for a table that validates its updates.
+	breaches []problem
 }
 
 type writing struct {
@@ -79,12 +81,22 @@ func newWriter(at driver.Path) *Writer {
 
 // finish returns what was written, and gives the Writer up.
 func (w *Writer) finish() engine.Operand {
-	operand := engine.Operand{Value: w.result, Size: w.size, Marks: w.marks}
-	if w.problems != nil {
+	operand := engine.Operand{Value: w.result, Size: w.size, Marks: w.marks, Breaches: joined(w.breaches)}
+	if w.problems != nil && w.validating {
+		operand = engine.Operand{Err: engine.Invalid("%w", joined(w.problems))}
+	} else if w.problems != nil {
 		operand = engine.Operand{Err: engine.Invalid("%s", w.problems[0].validationError().Error())}
 	}
 	writers.Put(w)
 	return operand
+}
+
+func joined(problems []problem) error {
+	var errs []error
+	for _, p := range problems {
+		errs = append(errs, p.validationError())
+	}
+	return errors.Join(errs...)
 }
 
 func (p problem) validationError() *datastore.ValidationError {
@@ -97,7 +109,7 @@ func (w *Writer) Extra(extra datastore.Extra) {
 	if fields != nil && fields.Partial {
 		w.failAt(len(w.open)-1, errProjected)
 	}
-	if w.innermost().extra = fields; fields != nil && fields.Orphans != nil {
+	if w.innermost().extra = fields; fields != nil && fields.Stored != nil && len(w.open) == 1 {
 		w.marks = fields
 	}
 }
@@ -226,12 +238,17 @@ func (w *Writer) end(kind driver.Kind) {
 	}
 }
 
-// reject reports that the current member breaks the schema, which only Validate minds.
+// reject reports that the current member breaks the schema, which only validation minds.
 func (w *Writer) reject(err error) {
 	if w.validating {
 		w.fail(err)
+	} else if w.minds() {
+		w.breaches = append(w.breaches, problem{w.pathTo(len(w.open)), err})
 	}
 }
+
+// minds reports whether reject has any effect. An update is made before its table is known, so it always takes note.
+func (w *Writer) minds() bool { return w.validating || len(w.at) > 0 }
 
 // fail reports that the current member cannot be written.
 func (w *Writer) fail(err error) { w.failAt(len(w.open), err) }
@@ -241,10 +258,14 @@ func (w *Writer) failAt(depth int, err error) {
 	if w.problems != nil && !w.validating {
 		return
 	}
+	w.problems = append(w.problems, problem{w.pathTo(depth), err})
+}
+
+func (w *Writer) pathTo(depth int) string {
 	var path strings.Builder
 	path.WriteString(w.at.String())
 	for _, container := range w.open[:depth] {
 		container.appendTo(&path)
 	}
-	w.problems = append(w.problems, problem{path.String(), err})
+	return path.String()
 }

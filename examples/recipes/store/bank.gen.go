@@ -215,6 +215,23 @@ func (r *BankRepository) DeleteItem(ctx context.Context, key BankKey, preconditi
 	return typed.DeleteItem(ctx, &r.bankOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *BankRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankItem]) (BankItem, datastore.Revision[BankItem], error) {
+	return typed.UpdateAndGet(ctx, &r.bankOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *BankRepository) UpdateOrCreate(ctx context.Context, initial BankItem, updates ...datastore.Update[BankItem]) (BankItem, datastore.Revision[BankItem], error) {
+	return typed.UpdateOrCreate(ctx, &r.bankOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *BankRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankItem]) (BankItem, error) {
+	return typed.DeleteAndGet(ctx, &r.bankOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -260,6 +277,18 @@ func (r *BankRepository) UpdateOp(key BankKey, args ...datastore.UpdateArg[BankI
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *BankRepository) DeleteOp(key BankKey, preconditions ...datastore.Precondition[BankItem]) datastore.Op[BankKey] {
 	return typed.DeleteOp[BankKey](&r.bankOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *BankRepository) CheckOp(key BankKey, preconditions ...datastore.Precondition[BankItem]) datastore.Op[BankKey] {
+	return typed.CheckOp[BankKey](&r.bankOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *BankRepository) GetOp(key BankKey, into *datastore.Opt[datastore.Record[BankItem]]) datastore.GetOp {
+	return typed.GetOp(&r.bankOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -326,6 +355,23 @@ func (r *BankAccountRepository) DeleteItem(ctx context.Context, key BankKey, pre
 	return typed.DeleteItem(ctx, &r.bankAccountOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *BankAccountRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankAccount]) (BankAccount, datastore.Revision[BankAccount], error) {
+	return typed.UpdateAndGet(ctx, &r.bankAccountOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *BankAccountRepository) UpdateOrCreate(ctx context.Context, initial BankAccount, updates ...datastore.Update[BankAccount]) (BankAccount, datastore.Revision[BankAccount], error) {
+	return typed.UpdateOrCreate(ctx, &r.bankAccountOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *BankAccountRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankAccount]) (BankAccount, error) {
+	return typed.DeleteAndGet(ctx, &r.bankAccountOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -377,6 +423,18 @@ func (r *BankAccountRepository) UpdateOp(key BankKey, args ...datastore.UpdateAr
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *BankAccountRepository) DeleteOp(key BankKey, preconditions ...datastore.Precondition[BankAccount]) datastore.Op[BankKey] {
 	return typed.DeleteOp[BankKey](&r.bankAccountOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *BankAccountRepository) CheckOp(key BankKey, preconditions ...datastore.Precondition[BankAccount]) datastore.Op[BankKey] {
+	return typed.CheckOp[BankKey](&r.bankAccountOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *BankAccountRepository) GetOp(key BankKey, into *datastore.Opt[datastore.Record[BankAccount]]) datastore.GetOp {
+	return typed.GetOp(&r.bankAccountOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -451,6 +509,23 @@ func (r *BankEntryRepository) DeleteItem(ctx context.Context, key BankKey, preco
 	return typed.DeleteItem(ctx, &r.bankEntryOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *BankEntryRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankEntry]) (BankEntry, datastore.Revision[BankEntry], error) {
+	return typed.UpdateAndGet(ctx, &r.bankEntryOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *BankEntryRepository) UpdateOrCreate(ctx context.Context, initial BankEntry, updates ...datastore.Update[BankEntry]) (BankEntry, datastore.Revision[BankEntry], error) {
+	return typed.UpdateOrCreate(ctx, &r.bankEntryOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *BankEntryRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankEntry]) (BankEntry, error) {
+	return typed.DeleteAndGet(ctx, &r.bankEntryOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -502,6 +577,18 @@ func (r *BankEntryRepository) UpdateOp(key BankKey, args ...datastore.UpdateArg[
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *BankEntryRepository) DeleteOp(key BankKey, preconditions ...datastore.Precondition[BankEntry]) datastore.Op[BankKey] {
 	return typed.DeleteOp[BankKey](&r.bankEntryOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *BankEntryRepository) CheckOp(key BankKey, preconditions ...datastore.Precondition[BankEntry]) datastore.Op[BankKey] {
+	return typed.CheckOp[BankKey](&r.bankEntryOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *BankEntryRepository) GetOp(key BankKey, into *datastore.Opt[datastore.Record[BankEntry]]) datastore.GetOp {
+	return typed.GetOp(&r.bankEntryOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -92,6 +92,23 @@ func (r *EmailClaimsRepository) DeleteItem(ctx context.Context, key EmailClaimKe
 	return typed.DeleteItem(ctx, &r.emailClaimsOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *EmailClaimsRepository) UpdateAndGet(ctx context.Context, key EmailClaimKey, args ...datastore.UpdateArg[EmailClaim]) (EmailClaim, datastore.Revision[EmailClaim], error) {
+	return typed.UpdateAndGet(ctx, &r.emailClaimsOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *EmailClaimsRepository) UpdateOrCreate(ctx context.Context, initial EmailClaim, updates ...datastore.Update[EmailClaim]) (EmailClaim, datastore.Revision[EmailClaim], error) {
+	return typed.UpdateOrCreate(ctx, &r.emailClaimsOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *EmailClaimsRepository) DeleteAndGet(ctx context.Context, key EmailClaimKey, preconditions ...datastore.Precondition[EmailClaim]) (EmailClaim, error) {
+	return typed.DeleteAndGet(ctx, &r.emailClaimsOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -143,6 +160,18 @@ func (r *EmailClaimsRepository) UpdateOp(key EmailClaimKey, args ...datastore.Up
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *EmailClaimsRepository) DeleteOp(key EmailClaimKey, preconditions ...datastore.Precondition[EmailClaim]) datastore.Op[EmailClaimKey] {
 	return typed.DeleteOp[EmailClaimKey](&r.emailClaimsOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *EmailClaimsRepository) CheckOp(key EmailClaimKey, preconditions ...datastore.Precondition[EmailClaim]) datastore.Op[EmailClaimKey] {
+	return typed.CheckOp[EmailClaimKey](&r.emailClaimsOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *EmailClaimsRepository) GetOp(key EmailClaimKey, into *datastore.Opt[datastore.Record[EmailClaim]]) datastore.GetOp {
+	return typed.GetOp(&r.emailClaimsOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

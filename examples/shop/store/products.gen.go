@@ -95,6 +95,23 @@ func (r *ProductsRepository) DeleteItem(ctx context.Context, key ProductKey, pre
 	return typed.DeleteItem(ctx, &r.productsOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *ProductsRepository) UpdateAndGet(ctx context.Context, key ProductKey, args ...datastore.UpdateArg[Product]) (Product, datastore.Revision[Product], error) {
+	return typed.UpdateAndGet(ctx, &r.productsOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *ProductsRepository) UpdateOrCreate(ctx context.Context, initial Product, updates ...datastore.Update[Product]) (Product, datastore.Revision[Product], error) {
+	return typed.UpdateOrCreate(ctx, &r.productsOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *ProductsRepository) DeleteAndGet(ctx context.Context, key ProductKey, preconditions ...datastore.Precondition[Product]) (Product, error) {
+	return typed.DeleteAndGet(ctx, &r.productsOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -146,6 +163,18 @@ func (r *ProductsRepository) UpdateOp(key ProductKey, args ...datastore.UpdateAr
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *ProductsRepository) DeleteOp(key ProductKey, preconditions ...datastore.Precondition[Product]) datastore.Op[ProductKey] {
 	return typed.DeleteOp[ProductKey](&r.productsOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *ProductsRepository) CheckOp(key ProductKey, preconditions ...datastore.Precondition[Product]) datastore.Op[ProductKey] {
+	return typed.CheckOp[ProductKey](&r.productsOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *ProductsRepository) GetOp(key ProductKey, into *datastore.Opt[datastore.Record[Product]]) datastore.GetOp {
+	return typed.GetOp(&r.productsOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -35,6 +35,8 @@ func Apply(w *driver.Write, stored driver.Item) (driver.Value, error) {
 	switch w.Kind {
 	case 0, driver.PutItem, driver.DeleteItem: // Without a kind, the caller asks only about the guard.
 		return w.Item, nil
+	case driver.CheckItem:
+		return stored.Fields, nil
 	case driver.UpdateItem:
 		return applyUpdates(w.Updates, stored.Fields)
 	default:

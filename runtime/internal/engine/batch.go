@@ -49,7 +49,9 @@ func (t *Table) batchGet(ctx context.Context, keys []Key, newSink func() sink) (
 	chunks := split(len(distinct), store.Limits().BatchGet, func(int) int { return 0 })
 	parts := make([]results, len(chunks))
 	for i := range parts {
-		parts[i].sink = newSink()
+		if parts[i].sink = newSink(); t.hidesExpired() {
+			parts[i].sink = shownOnly{parts[i].sink, t}
+		}
 	}
 	left, err = runChunks(chunks, store.Limits().Concurrency, func(chunk int) ([]int, error) {
 		return drain(ctx, chunks[chunk], func(places []int) (left []int, err error) {

@@ -16,6 +16,8 @@ type Operand struct {
 	Size int
 	// Marks are an item's, if its read left any that a put needs.
 	Marks *schemaless.Fields
+	// Breaches are the ways in which a field's value breaks the schema, which only a table that validates minds.
+	Breaches error
 }
 
 // Text returns a string that is compared with the field at a path.

@@ -26,6 +26,10 @@ const (
 
 // cursor returns the cursor for a driver's position, or "" for the zero Value.
 func (q *Query) cursor(position driver.Value) string {
+	return q.table.cursorKeys.seal(q.plainCursor(position))
+}
+
+func (q *Query) plainCursor(position driver.Value) string {
 	if position.Kind() == driver.Absent {
 		return ""
 	}
@@ -38,8 +42,9 @@ func (q *Query) cursor(position driver.Value) string {
 
 // position is the reverse of cursor.
 func (q *Query) position(cursor string) (driver.Value, error) {
+	cursor, err := q.table.cursorKeys.open(cursor)
 	if cursor == "" {
-		return driver.Value{}, nil
+		return driver.Value{}, err
 	}
 	if len(cursor) > maxCursor {
 		return driver.Value{}, driver.ErrInvalidCursor
@@ -60,7 +65,7 @@ func (q *Query) position(cursor string) (driver.Value, error) {
 	}
 	// Making the cursor anew checks the version, the checksum and every spare bit at once.
 	position := b.Finish(driver.Object)
-	if q.cursor(position) != cursor || !eval.Matches(q.keyRange, position) {
+	if q.plainCursor(position) != cursor || !eval.Matches(q.keyRange, position) {
 		return driver.Value{}, driver.ErrInvalidCursor
 	}
 	return position, nil
@@ -104,6 +109,9 @@ func (q *Query) checksum(payload []byte) []byte {
 		condition(q.keyRange).condition(q.filter.node).flag(q.filter.never).flag(q.descending)
 	if q.parts != nil {
 		c = c.condition(q.parts.Test)
+	}
+	if q.segments > 1 {
+		c = c.text("segment").number(q.segment).number(q.segments)
 	}
 	sum := sha256.Sum256(append(c, payload...))
 	return sum[:checksumLength]

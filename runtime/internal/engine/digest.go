@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"slices"
+	"strings"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/schemaless"
@@ -70,6 +71,17 @@ func digest(writes []driver.Write) string {
 		c = c.flag(w.Guard.Exists).flag(w.Guard.NotExists).flag(w.Guard.Unchanged).text(w.Guard.Revision).condition(w.Guard.If)
 	}
 	sum := sha256.Sum256(c)
+	return hex.EncodeToString(sum[:])
+}
+
+// digestAcross identifies writes and their tables, in any order.
+func digestAcross(tables []driver.Schema, writes []driver.Write) string {
+	each := make([]string, len(writes))
+	for i := range writes {
+		each[i] = string(canonical{}.text(tables[i].Name).text(digest(writes[i : i+1])))
+	}
+	slices.Sort(each)
+	sum := sha256.Sum256([]byte(strings.Join(each, "")))
 	return hex.EncodeToString(sum[:])
 }
 

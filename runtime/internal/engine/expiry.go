@@ -51,14 +51,14 @@ func (t *Table) removeOneByOne(ctx context.Context) (total int, failure error) {
 		key, _ := t.Schema.Of(item.Fields)
 		return key, err
 	}}
-	p, failure := (&Query{table: t, filter: expired, projected: true}).start("", &keys)
+	p, failure := (&Query{table: t.seeingExpired(), filter: expired, projected: true}).start("", &keys)
 	for failure == nil && !p.done {
 		if failure = p.next(ctx); failure != nil {
 			break
 		}
 		for place := range p.drain {
 			w := driver.Write{Kind: driver.DeleteItem, Key: keys.Records[place], Guard: driver.Guard{Exists: true, If: expired.node}, Stamp: newStamp()}
-			if _, err := t.writeOnce(ctx, &w); err == nil {
+			if _, err := t.writeOnce(ctx, &w, nil); err == nil {
 				total++
 			} else if !guardFailed(err) {
 				return total, err

@@ -26,9 +26,9 @@ func (t *Table) writeEvaluated(ctx context.Context, w *driver.Write) (driver.Ite
 		if err != nil {
 			return driver.Item{}, err
 		}
-		revision, err := t.writeOnce(ctx, &plain)
+		written, err := t.writeOnce(ctx, &plain, nil)
 		if !guardFailed(err) {
-			return driver.Item{Fields: after, Revision: revision, Stamp: w.Stamp}, err
+			return driver.Item{Fields: after, Revision: written.Revision, Stamp: w.Stamp}, err
 		}
 		if err := b.wait(ctx, driver.ErrContended); err != nil {
 			return driver.Item{}, err
@@ -53,34 +53,29 @@ func guardFailed(err error) bool {
 }
 
 // sendEvaluated makes one attempt at an atomic write, of which the store cannot be sent every write.
-func (t *Table) sendEvaluated(ctx context.Context, writes []driver.Write, send func(context.Context, []driver.Write) error) error {
+func (a *atomicWrite) sendEvaluated(ctx context.Context) error {
 	ctx = fallback.Mark(ctx)
-	s, plain, refusals := t.store(), slices.Clone(writes), make([]error, len(writes))
-	var unsendable []driver.Write
-	for i := range writes {
-		if !s.takes(&writes[i]) {
-			unsendable = append(unsendable, writes[i])
-		}
-	}
-	stored, err := t.itemsOf(ctx, unsendable)
+	unsendable := func(i int) bool { return !a.tables[i].store().takes(&a.writes[i]) }
+	stored, err := a.read(ctx, unsendable)
 	if err != nil {
 		return beforeWrite(err)
 	}
-	for i := range writes {
-		w := &writes[i]
-		if s.takes(w) {
+	plain, refusals := slices.Clone(a.writes), make([]error, len(a.writes))
+	for i := range a.writes {
+		w := &a.writes[i]
+		if !unsendable(i) {
 			continue
 		}
 		// A refusal is sent too, as a write that cannot pass. The store then answers first with a
 		// receipt, which the items may show already, or with the refusal of an earlier write.
-		if plain[i], _, refusals[i] = rewrite(w, stored[w.Key]); refusals[i] != nil {
+		if plain[i], _, refusals[i] = rewrite(w, stored[i]); refusals[i] != nil {
 			plain[i] = driver.Write{Kind: driver.DeleteItem, Key: w.Key, Guard: driver.Guard{Exists: true, NotExists: true}, Stamp: w.Stamp}
 		}
 	}
-	err = send(ctx, plain)
+	err = a.request(ctx, plain)
 	failed, ok := errors.AsType[*driver.OpError](err)
 	switch {
-	case !ok || !guardFailed(err) || s.takes(&writes[failed.Index]):
+	case !ok || !guardFailed(err) || !unsendable(failed.Index):
 		return err
 	case refusals[failed.Index] != nil:
 		return &driver.OpError{Index: failed.Index, Err: refusals[failed.Index]}

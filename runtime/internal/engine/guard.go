@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
@@ -34,7 +35,9 @@ type Guard struct {
 	condition Condition  // zero without an If
 	// impossible says that no item passes.
 	impossible bool
-	err        error
+	// admitsMissing and anyEntity are set by IfAbsentOr and by Vacant.
+	admitsMissing, anyEntity bool
+	err                      error
 }
 
 // Exists asks that the item exists.
@@ -46,6 +49,27 @@ func (g *Guard) NotExists() { g.guard.NotExists = true }
 // If asks that it exists and satisfies c.
 func (g *Guard) If(c Condition) {
 	g.guard.Exists = true
+	g.require(c)
+}
+
+// IfAbsentOr asks that it is missing or satisfies c.
+func (g *Guard) IfAbsentOr(c Condition) {
+	g.admitsMissing = true
+	g.require(c)
+}
+
+// Vacant asks that the key is as a get found it which failed with missed: without an item, or with
+// one that is hidden, whichever entity that is.
+func (g *Guard) Vacant(missed error) {
+	if hidden, ok := errors.AsType[Expired](missed); ok {
+		g.anyEntity = true
+		g.Unchanged(hidden.Revision)
+	} else {
+		g.NotExists()
+	}
+}
+
+func (g *Guard) require(c Condition) {
 	if g.condition.made {
 		c = g.condition.and(c)
 	}
@@ -80,6 +104,9 @@ func (g *Guard) build(t *Table, key driver.Key) (driver.Guard, error) {
 		return driver.Guard{}, errOtherKey
 	}
 	guard, condition := g.guard, t.scope()
+	if g.anyEntity {
+		condition = always
+	}
 	if g.condition.made {
 		condition = condition.and(g.condition)
 	}

@@ -98,3 +98,11 @@ func (t *Table) completed(item driver.Value) driver.Value {
 	}
 	return b.Finish(driver.Object)
 }
+
+// owns reports whether a stored item is of the entity that t is a view of, if it is one.
+func (t *Table) owns(item driver.Value) bool {
+	if t.Entity != "" && t.Layout != nil && item.Field(t.Discriminator).Kind() == driver.Absent {
+		item = t.completed(item)
+	}
+	return eval.Matches(t.scope().node, item)
+}

@@ -12,8 +12,8 @@ import (
 
 // Update is one change to a field, or the fault in building it.
 type Update struct {
-	update driver.Update
-	err    error
+	update        driver.Update
+	err, breaches error
 }
 
 // NewUpdate returns u with the operand as its value. An empty set is the zero Value, so to set one removes the field.
@@ -25,13 +25,23 @@ func NewUpdate(u driver.Update, operand Operand) Update {
 	if err == nil && u.Value.Size() > eval.MaxItemSize {
 		err = Invalid("field %s: %w", u.Path, limit.ErrItemSize)
 	}
-	return Update{u, err}
+	return Update{u, err, operand.Breaches}
+}
+
+// Appending turns an update that sets an array into one that appends its elements.
+func (u Update) Appending() Update {
+	if u.err == nil && u.update.Value.Kind() != driver.Array {
+		u.err = Invalid("Append takes an array that is not a set")
+	}
+	u.update.Kind = driver.Append
+	return u
 }
 
 // Op is a checked write, or the first fault in its arguments. It can be sent any number of times.
 type Op struct {
+	table *Table // that made it
 	write driver.Write
-	// guarded says that the application gave a precondition, and conditional that one was If.
+	// guarded says that the application gave a precondition, and conditional that one was If or IfAbsentOr.
 	guarded, conditional bool
 	// size is what the write sends, by DynamoDB's measure.
 	size int
@@ -57,7 +67,7 @@ func (op *Op) Err() error {
 // PutOp returns the put of an encoded item.
 func (t *Table) PutOp(item Operand, g *Guard) Op {
 	if item = t.compose(item); item.Err != nil {
-		return Op{err: item.Err}
+		return Op{table: t, err: item.Err}
 	}
 	item = t.withoutIndexedNulls(item)
 	fields := item.Value
@@ -66,7 +76,7 @@ func (t *Table) PutOp(item Operand, g *Guard) Op {
 	if err == nil {
 		err = t.checkIndexes(key, fields.Field)
 	}
-	op := Op{write: driver.Write{Kind: driver.PutItem, Key: key, Item: fields}, size: item.Size, err: err}
+	op := Op{table: t, write: driver.Write{Kind: driver.PutItem, Key: key, Item: fields}, size: item.Size, err: err}
 	op.guard(t, g)
 	return op
 }
@@ -74,8 +84,21 @@ func (t *Table) PutOp(item Operand, g *Guard) Op {
 // DeleteOp returns the delete of a key.
 func (t *Table) DeleteOp(k Key, g *Guard) Op {
 	key, err := t.CheckKey(k)
-	op := Op{write: driver.Write{Kind: driver.DeleteItem, Key: key}, size: sizeOf(key, nil), err: err}
+	op := Op{table: t, write: driver.Write{Kind: driver.DeleteItem, Key: key}, size: sizeOf(key, nil), err: err}
 	op.guard(t, g)
+	return op
+}
+
+// CheckOp returns the check of a key.
+func (t *Table) CheckOp(k Key, g *Guard) Op {
+	op := t.DeleteOp(k, g)
+	op.write.Kind = driver.CheckItem
+	if !op.guarded {
+		op.err = cmp.Or(op.err, Invalid("a check needs a precondition"))
+	}
+	if op.write.Guard.IsZero() { // Its condition always holds, but a driver needs one to send.
+		op.write.Guard.If = driver.Condition{Op: driver.Exists, Path: driver.Path{t.Schema.Partition.Name}}
+	}
 	return op
 }
 
@@ -84,9 +107,15 @@ func (t *Table) UpdateOp(k Key, updates []Update, g *Guard) Op {
 	if g.guard.NotExists {
 		g.Refuse(Invalid("IfNotExists on an update, which never creates an item"))
 	}
+	if g.admitsMissing {
+		g.Refuse(Invalid("IfAbsentOr on an update, which never creates an item"))
+	}
+	if t.Validates {
+		g.Refuse(breachesOf(updates))
+	}
 	key, keyErr := t.CheckKey(k)
 	checked, err := checkUpdates(updates)
-	op := Op{write: driver.Write{Kind: driver.UpdateItem, Key: key, Updates: checked}, size: sizeOf(key, checked), err: cmp.Or(keyErr, err)}
+	op := Op{table: t, write: driver.Write{Kind: driver.UpdateItem, Key: key, Updates: checked}, size: sizeOf(key, checked), err: cmp.Or(keyErr, err)}
 	op.guard(t, g)
 	op.write.Guard.Exists = true
 	if op.err == nil {
@@ -107,6 +136,17 @@ func (t *Table) checkIndexedUpdates(key driver.Key, updates []driver.Update) err
 		}
 		return driver.Value{}
 	})
+}
+
+func breachesOf(updates []Update) error {
+	var breaches []error
+	for _, u := range updates {
+		breaches = append(breaches, u.breaches)
+	}
+	if err := errors.Join(breaches...); err != nil {
+		return Invalid("%w", err)
+	}
+	return nil
 }
 
 func checkUpdates(updates []Update) ([]driver.Update, error) {
@@ -144,7 +184,7 @@ func (op *Op) guard(t *Table, g *Guard) {
 	if op.err == nil {
 		op.write.Guard, op.err = g.build(t, op.write.Key)
 	}
-	op.guarded, op.conditional = !g.guard.IsZero(), g.condition.made
+	op.guarded, op.conditional = !g.guard.IsZero() || g.admitsMissing, g.condition.made
 }
 
 // explain returns a driver's refusal in the application's terms: if it gave no

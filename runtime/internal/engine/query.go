@@ -7,6 +7,7 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/internal/storage/keytemplate"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
 // Query describes a query or a scan. It is immutable, and keeps the first fault in its
@@ -16,6 +17,7 @@ type Query struct {
 	index      *driver.Index
 	partition  driver.Value
 	keyRange   driver.Condition
+	emptyRange bool // says that no key is in the range, which keyRange cannot
 	filter     Condition
 	descending bool
 	projected  bool
@@ -26,7 +28,9 @@ type Query struct {
 	parts *keytemplate.Range
 	// implied names the filter's fields that an item may hold in its key alone.
 	implied []string
-	err     error
+	// segments is 0 unless the scan is of one part.
+	segment, segments int
+	err               error
 }
 
 // Scan returns the scan of the table.
@@ -106,6 +110,19 @@ func (q *Query) PageSize(n int) *Query {
 	return q
 }
 
+// Segment restricts a scan to the ith of n parts.
+func (q *Query) Segment(i, n int) *Query {
+	q = q.clone()
+	switch {
+	case q.segments != 0:
+		q.err = cmp.Or(q.err, Invalid("a scan takes one Segment"))
+	case n < 1 || n > limit.Segments || i < 0 || i >= n:
+		q.err = cmp.Or(q.err, Invalid("Segment(%d, %d): there are 1 to %d segments, counted from 0", i, n, limit.Segments))
+	}
+	q.segment, q.segments = i, n
+	return q
+}
+
 // plan returns the request for a page, and what the decoder is to keep of each item.
 func (q *Query) plan(cursor string) (*driver.Query, Projection, error) {
 	if q == nil || q.table == nil {
@@ -116,8 +133,11 @@ func (q *Query) plan(cursor string) (*driver.Query, Projection, error) {
 	}
 	after, err := q.position(cursor)
 	request := &driver.Query{
-		Index: q.index, Partition: q.partition, Range: q.keyRange, Filter: q.sentFilter(),
+		Index: q.index, Partition: q.partition, Range: q.keyRange, Filter: q.table.withoutExpired(q.sentFilter()),
 		Descending: q.descending, After: after, Limit: q.pageSize,
+	}
+	if q.segments > 1 {
+		request.Segment, request.Segments = q.segment, q.segments
 	}
 	if !q.projected {
 		return request, nil, err

@@ -35,7 +35,7 @@ func (q *Query) restrict(c Condition) {
 	if c.never {
 		rest = never
 	}
-	q.filter = q.filter.and(rest)
+	q.filter, q.emptyRange = q.filter.and(rest), rest.never
 }
 
 // legalRange returns a range, and a filter for what no range can say.

@@ -17,7 +17,7 @@ func Get[R any](ctx context.Context, t *Table, key driver.Key, decode Decoder[R]
 		record R
 		err    error
 	}
-	err := t.get(ctx, key, func(r driver.Reader) error {
+	err := t.getShown(ctx, key, func(r driver.Reader) error {
 		got.record, got.err = decode(r, nil)
 		return r.Err()
 	})

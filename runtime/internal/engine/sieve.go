@@ -13,6 +13,12 @@ const leastSieved = 64
 
 // query reads one page, and evaluates here the terms of the filter that the store cannot be sent.
 func (s *store) query(ctx context.Context, q *driver.Query, read func(driver.Reader) error) (next driver.Value, err error) {
+	if !s.splits(q) {
+		if q.Segment > 0 {
+			return driver.Value{}, nil
+		}
+		q.Segments = 0
+	}
 	if q.Filter = s.converted(q.Filter); s.evaluates(q.Filter) {
 		return s.Query(ctx, q, read)
 	}

@@ -10,12 +10,25 @@ import (
 type store struct {
 	driver.Table
 	driver.Declaration
+	// Each of these is nil unless the table declares it.
+	returner   driver.Returner
+	counter    driver.Counter
+	transactor driver.Transactor
 }
 
 func openStore(d driver.Driver, schema driver.Schema) *store {
 	s := &store{Table: d.Table(schema)}
 	if capable, ok := s.Table.(driver.Capable); ok {
 		s.Declaration = capable.Declare()
+	}
+	if s.Abilities.Has(driver.Returns) {
+		s.returner, _ = s.Table.(driver.Returner)
+	}
+	if s.Abilities.Has(driver.Counts) {
+		s.counter, _ = s.Table.(driver.Counter)
+	}
+	if s.Abilities.Has(driver.Transacts) && s.Identity != nil {
+		s.transactor, _ = s.Table.(driver.Transactor)
 	}
 	return s
 }
@@ -96,4 +109,8 @@ func (s *store) evaluates(c driver.Condition) bool {
 	default:
 		return false
 	}
+}
+
+func (s *store) splits(q *driver.Query) bool {
+	return q.Segments == 0 || s.Abilities.Has(driver.Splits)
 }

@@ -4,6 +4,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,6 +22,8 @@ type Datastore struct {
 	Discriminator string
 	// Layout is nil unless templates compose some fields.
 	Layout *keytemplate.Layout
+	// Validates says that a write which breaks the schema is refused.
+	Validates bool
 }
 
 // Table is a datastore on a driver, or the view of one of its entities.
@@ -32,6 +35,10 @@ type Table struct {
 	Templates *keytemplate.Entity
 	// Encode is the func(T) Operand of the repository that this view belongs to.
 	Encode any
+	// Inspect encodes an item of that repository as far as it can be, even one that no put would take.
+	Inspect     func(item any) Operand
+	cursorKeys  cursorKeys
+	hideExpired bool
 	// err is a fault in the client's options, which every call reports.
 	err   error
 	store func() *store
@@ -39,34 +46,42 @@ type Table struct {
 
 // Option is one setting of a client.
 type Option struct {
-	apply func(*naming)
+	apply func(*settings)
+	err   error
 }
 
-type naming struct {
+type settings struct {
 	prefix string
 	tables [][2]string // a resource and its table
+
+	cursorKeys            cursorKeys
+	hideExpired, validate bool
 }
 
 // Prefix returns the option that prefixes the blueprint's table names.
 func Prefix(prefix string) Option {
-	return Option{func(n *naming) { n.prefix = prefix }}
+	return Option{apply: func(s *settings) { s.prefix = prefix }}
 }
 
 // Rename returns the option that gives a resource's table in full.
 func Rename(resource, table string) Option {
-	return Option{func(n *naming) { n.tables = append(n.tables, [2]string{resource, table}) }}
+	return Option{apply: func(s *settings) { s.tables = append(s.tables, [2]string{resource, table}) }}
 }
+
+// Validate returns the option that makes every datastore refuse a write which breaks its schema.
+func Validate() Option { return Option{apply: func(s *settings) { s.validate = true }} }
 
 // Bind returns a table for each datastore. It does no I/O.
 func Bind(d driver.Driver, options []Option, datastores []Datastore) []*Table {
-	var names naming
+	var given settings
 	var err error
 	for _, option := range options {
 		if option.apply != nil {
-			option.apply(&names)
+			option.apply(&given)
 		}
+		err = cmp.Or(err, option.err)
 	}
-	for _, named := range names.tables {
+	for _, named := range given.tables {
 		if !slices.ContainsFunc(datastores, func(ds Datastore) bool { return ds.Resource == named[0] }) {
 			err = Invalid("WithTable names the resource %q, which the blueprint does not declare", named[0])
 		}
@@ -76,8 +91,9 @@ func Bind(d driver.Driver, options []Option, datastores []Datastore) []*Table {
 	}
 	tables := make([]*Table, len(datastores))
 	for i, ds := range datastores {
-		t := &Table{Datastore: ds, err: err}
-		if t.Schema.Name = names.of(ds); t.Schema.Name == "" && err == nil {
+		ds.Validates = ds.Validates || given.validate
+		t := &Table{Datastore: ds, err: err, cursorKeys: given.cursorKeys, hideExpired: given.hideExpired}
+		if t.Schema.Name = given.nameOf(ds); t.Schema.Name == "" && err == nil {
 			t.err = Invalid("the table's name is known only at deploy time: pass datastore.WithTable(%q, name) to New", ds.Resource)
 		}
 		// A client may be made for each transaction, and use one table of many.
@@ -87,8 +103,8 @@ func Bind(d driver.Driver, options []Option, datastores []Datastore) []*Table {
 	return tables
 }
 
-func (n naming) of(ds Datastore) string {
-	for _, named := range slices.Backward(n.tables) {
+func (s settings) nameOf(ds Datastore) string {
+	for _, named := range slices.Backward(s.tables) {
 		if named[0] == ds.Resource {
 			return named[1]
 		}
@@ -96,7 +112,7 @@ func (n naming) of(ds Datastore) string {
 	if ds.Schema.Name == "" {
 		return ""
 	}
-	return n.prefix + ds.Schema.Name
+	return s.prefix + ds.Schema.Name
 }
 
 // View returns the table narrowed to one entity.

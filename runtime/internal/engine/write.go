@@ -13,49 +13,61 @@ import (
 
 // Write applies one op and returns the item's new revision. It never applies it twice.
 func (t *Table) Write(ctx context.Context, op Op) (Revision, error) {
-	if err := cmp.Or(op.Err(), t.err); err != nil {
+	written, err := t.write(ctx, op, false)
+	if err != nil {
 		return Revision{}, err
 	}
+	return NewRevision(op.write.Key, written.Revision), nil
+}
+
+// write returns the item's new revision, and if they are wanted its fields.
+func (t *Table) write(ctx context.Context, op Op, wantFields bool) (written driver.Item, err error) {
+	if err := cmp.Or(op.Err(), t.err); err != nil {
+		return written, err
+	}
 	if op.owed != nil {
-		return t.writeOwing(ctx, op)
+		return t.writeOwing(ctx, op, wantFields)
 	}
 	w, s := &op.write, t.store()
 	w.Stamp = newStamp()
-	var written driver.Item
-	var err error
-	if s.convert(w); s.takes(w) {
-		written.Revision, err = t.writeOnce(ctx, w)
-	} else {
+	switch s.convert(w); {
+	case !s.takes(w), wantFields && s.returner == nil:
 		written, err = t.writeEvaluated(ctx, w)
+	case wantFields:
+		written, err = t.writeOnce(ctx, w, s.returner)
+	default:
+		written, err = t.writeOnce(ctx, w, nil)
 	}
-	if err != nil {
-		return Revision{}, op.explain(err)
-	}
-	return NewRevision(w.Key, written.Revision), nil
+	return written, op.explain(err)
 }
 
-func (t *Table) writeOwing(ctx context.Context, op Op) (revision Revision, err error) {
+func (t *Table) writeOwing(ctx context.Context, op Op, wantFields bool) (written driver.Item, err error) {
 	err = withPartsRead(ctx, []Op{op}, func(paid []Op) (err error) {
-		revision, err = t.Write(ctx, paid[0])
+		written, err = t.write(ctx, paid[0], wantFields)
 		return err
 	})
-	return revision, err
+	return written, err
 }
 
-// writeOnce sends a write that the store takes, and settles a lost reply.
-func (t *Table) writeOnce(ctx context.Context, w *driver.Write) (token string, err error) {
-	if token, err = t.send(ctx, w); outcomeUnknown(err) {
-		return t.settle(ctx, w, err)
+// writeOnce sends a write that the store takes, and settles a lost reply. The item that it
+// returns need have its fields only if there is a returner to send it by.
+func (t *Table) writeOnce(ctx context.Context, w *driver.Write, by driver.Returner) (written driver.Item, err error) {
+	if written, err = t.send(ctx, w, by); outcomeUnknown(err) {
+		return t.settle(ctx, w, by, err)
 	}
-	return token, err
+	return written, err
 }
 
-func (t *Table) send(ctx context.Context, w *driver.Write) (token string, err error) {
+func (t *Table) send(ctx context.Context, w *driver.Write, by driver.Returner) (written driver.Item, err error) {
 	err = t.call(ctx, func(s *store) (err error) {
-		token, err = s.Write(ctx, w)
+		if by != nil {
+			written, err = by.UpdateAndGet(ctx, w)
+		} else {
+			written.Revision, err = s.Write(ctx, w)
+		}
 		return err
 	})
-	return token, err
+	return written, err
 }
 
 // settle finds out what became of a write whose reply was lost, or returns lost.
@@ -63,7 +75,7 @@ func (t *Table) send(ctx context.Context, w *driver.Write) (token string, err er
 // The write may still be on its way, so not finding it proves nothing. It is sent again
 // only under a guard on a revision, which at most one of the two can pass. A refusal of
 // the second may then be the first one's doing, and is never reported as a refusal.
-func (t *Table) settle(ctx context.Context, w *driver.Write, lost error) (string, error) {
+func (t *Table) settle(ctx context.Context, w *driver.Write, by driver.Returner, lost error) (driver.Item, error) {
 	const maxResends = 3
 	for resends, err := 0, lost; ; resends++ {
 		ctx = afterLoss(ctx, err)
@@ -71,15 +83,14 @@ func (t *Table) settle(ctx context.Context, w *driver.Write, lost error) (string
 		item := stored[w.Key]
 		switch {
 		case readErr != nil:
-			return "", unsettled(lost, readErr)
+			return driver.Item{}, unsettled(lost, readErr)
 		case landed(w, item):
-			return item.Revision, nil
+			return item, nil
 		case w.Guard.Revision == "" || w.Guard.Revision != item.Revision || !outcomeUnknown(err) || resends == maxResends:
-			return "", lost
+			return driver.Item{}, lost
 		}
-		var token string
-		if token, err = t.send(ctx, w); err == nil {
-			return token, nil
+		if item, err = t.send(ctx, w, by); err == nil {
+			return item, nil
 		}
 	}
 }
@@ -103,7 +114,7 @@ func (t *Table) itemsOf(ctx context.Context, writes []driver.Write) (map[driver.
 	for i, w := range writes {
 		keys[i] = Key{Operand{Value: w.Key.Partition}, Operand{Value: w.Key.Sort}}
 	}
-	found, _, err := BatchGet(ctx, t, keys, func(r driver.Reader, _ Projection) (driver.Item, error) { return driver.ReadItem(r) })
+	found, _, err := BatchGet(ctx, t.seeingExpired(), keys, func(r driver.Reader, _ Projection) (driver.Item, error) { return driver.ReadItem(r) })
 	stored := make(map[driver.Key]driver.Item, len(found))
 	for _, item := range found {
 		key, _ := t.Schema.Of(item.Fields)

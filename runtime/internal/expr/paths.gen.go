@@ -1399,6 +1399,13 @@ func (f OptionalText[P, V]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalText[P, V]) SetIfAbsent(v V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
+}
+
 // Remove makes the field absent.
 //
 //go:noinline
@@ -1501,6 +1508,13 @@ func (f OptionalNullableText[P, V]) Contains(substring string) Condition[P] {
 //go:noinline
 func (f OptionalNullableText[P, V]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
+}
+
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableText[P, V]) SetIfAbsent(v V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
 }
 
 // IsNull holds for a stored null, and not for an absent field.
@@ -1787,6 +1801,13 @@ func (f OptionalOrdered[P, V]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalOrdered[P, V]) SetIfAbsent(v V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
+}
+
 // Remove makes the field absent.
 //
 //go:noinline
@@ -1875,6 +1896,13 @@ func (f OptionalNullableOrdered[P, V]) Between(low, high V) Condition[P] {
 //go:noinline
 func (f OptionalNullableOrdered[P, V]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
+}
+
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableOrdered[P, V]) SetIfAbsent(v V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
 }
 
 // IsNull holds for a stored null, and not for an absent field.
@@ -2048,6 +2076,13 @@ func (f OptionalValue[P, V]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalValue[P, V]) SetIfAbsent(v V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
+}
+
 // Remove makes the field absent.
 //
 //go:noinline
@@ -2080,6 +2115,13 @@ func (f OptionalNullableValue[P, V]) NotExists() Condition[P] {
 //go:noinline
 func (f OptionalNullableValue[P, V]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
+}
+
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableValue[P, V]) SetIfAbsent(v V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
 }
 
 // IsNull holds for a stored null, and not for an absent field.
@@ -2261,6 +2303,13 @@ func (f OptionalScalar[P, V]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalScalar[P, V]) SetIfAbsent(v V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
+}
+
 // Remove makes the field absent.
 //
 //go:noinline
@@ -2314,6 +2363,13 @@ func (f OptionalNullableScalar[P, V]) In(values ...V) Condition[P] {
 //go:noinline
 func (f OptionalNullableScalar[P, V]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
+}
+
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableScalar[P, V]) SetIfAbsent(v V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
 }
 
 // IsNull holds for a stored null, and not for an absent field.
@@ -2642,6 +2698,13 @@ func (f OptionalString[P]) Set(v string) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalString[P]) SetIfAbsent(v string) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
+}
+
 // Remove makes the field absent.
 //
 //go:noinline
@@ -2744,6 +2807,13 @@ func (f OptionalNullableString[P]) Contains(substring string) Condition[P] {
 //go:noinline
 func (f OptionalNullableString[P]) Set(v string) Update[P] {
 	return update[P](change(f.site, set, v))
+}
+
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableString[P]) SetIfAbsent(v string) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
 }
 
 // IsNull holds for a stored null, and not for an absent field.
@@ -3030,6 +3100,13 @@ func (f OptionalTime[P]) Set(v time.Time) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalTime[P]) SetIfAbsent(v time.Time) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
+}
+
 // Remove makes the field absent.
 //
 //go:noinline
@@ -3118,6 +3195,13 @@ func (f OptionalNullableTime[P]) Between(low, high time.Time) Condition[P] {
 //go:noinline
 func (f OptionalNullableTime[P]) Set(v time.Time) Update[P] {
 	return update[P](change(f.site, set, v))
+}
+
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableTime[P]) SetIfAbsent(v time.Time) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
 }
 
 // IsNull holds for a stored null, and not for an absent field.
@@ -3422,6 +3506,13 @@ func (f OptionalNumber[P, N]) Set(v N) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNumber[P, N]) SetIfAbsent(v N) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
+}
+
 // Increment adds to the field, which counts from 0 if it is absent. Concurrent increments
 // all count. A null, or a sum past int64 or past 2^53 in a float64, is [datastore.ErrCannotUpdate].
 // So is a sum of decimals that the store cannot hold exactly.
@@ -3521,6 +3612,13 @@ func (f OptionalNullableNumber[P, N]) Set(v N) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableNumber[P, N]) SetIfAbsent(v N) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
+}
+
 // Increment adds to the field, which counts from 0 if it is absent. Concurrent increments
 // all count. A null, or a sum past int64 or past 2^53 in a float64, is [datastore.ErrCannotUpdate].
 // So is a sum of decimals that the store cannot hold exactly.
@@ -3585,6 +3683,14 @@ func (f List[P, V, E]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// Append adds entries to the end, repeats included. An absent list counts as empty, and a null
+// is [datastore.ErrCannotUpdate]. Concurrent appends all count.
+//
+//go:noinline
+func (f List[P, V, E]) Append(entries ...E) Update[P] {
+	return update[P](appendTo(f.element, entries))
+}
+
 // NullableList is the type behind its namesake in package typed.
 type NullableList[P any, V, E any] Slice[P, V, E]
 
@@ -3617,6 +3723,14 @@ func (f NullableList[P, V, E]) Contains(element E) Condition[P] {
 //go:noinline
 func (f NullableList[P, V, E]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
+}
+
+// Append adds entries to the end, repeats included. An absent list counts as empty, and a null
+// is [datastore.ErrCannotUpdate]. Concurrent appends all count.
+//
+//go:noinline
+func (f NullableList[P, V, E]) Append(entries ...E) Update[P] {
+	return update[P](appendTo(f.element, entries))
 }
 
 // IsNull holds for a stored null, and not for an absent field.
@@ -3667,6 +3781,21 @@ func (f OptionalList[P, V, E]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalList[P, V, E]) SetIfAbsent(v V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
+}
+
+// Append adds entries to the end, repeats included. An absent list counts as empty, and a null
+// is [datastore.ErrCannotUpdate]. Concurrent appends all count.
+//
+//go:noinline
+func (f OptionalList[P, V, E]) Append(entries ...E) Update[P] {
+	return update[P](appendTo(f.element, entries))
+}
+
 // Remove makes the field absent.
 //
 //go:noinline
@@ -3706,6 +3835,21 @@ func (f OptionalNullableList[P, V, E]) Contains(element E) Condition[P] {
 //go:noinline
 func (f OptionalNullableList[P, V, E]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
+}
+
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableList[P, V, E]) SetIfAbsent(v V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
+}
+
+// Append adds entries to the end, repeats included. An absent list counts as empty, and a null
+// is [datastore.ErrCannotUpdate]. Concurrent appends all count.
+//
+//go:noinline
+func (f OptionalNullableList[P, V, E]) Append(entries ...E) Update[P] {
+	return update[P](appendTo(f.element, entries))
 }
 
 // IsNull holds for a stored null, and not for an absent field.
@@ -3854,6 +3998,13 @@ func (f OptionalMap[P, V, Entry]) Set(v map[string]V) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalMap[P, V, Entry]) SetIfAbsent(v map[string]V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
+}
+
 // Remove makes the field absent.
 //
 //go:noinline
@@ -3896,6 +4047,13 @@ func (f OptionalNullableMap[P, V, Entry]) At(key string) (entry Entry) {
 //go:noinline
 func (f OptionalNullableMap[P, V, Entry]) Set(v map[string]V) Update[P] {
 	return update[P](change(f.site, set, v))
+}
+
+// SetIfAbsent sets the field unless it is stored, even as null. Its parent must exist.
+//
+//go:noinline
+func (f OptionalNullableMap[P, V, Entry]) SetIfAbsent(v map[string]V) Update[P] {
+	return update[P](change(f.site, setIfAbsent, v))
 }
 
 // IsNull holds for a stored null, and not for an absent field.

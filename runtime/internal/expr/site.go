@@ -2,6 +2,7 @@ package expr
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
@@ -78,6 +79,7 @@ type edit uint8
 
 const (
 	set edit = iota
+	setIfAbsent
 	setNull
 	remove
 	increment
@@ -96,10 +98,37 @@ func change[V any](s *Site[V], e edit, values ...V) engine.Update {
 	return updateAt(s.Place, e, value, s.Sum)
 }
 
+// appendTo is given the site of the array's elements.
+//
+//go:noinline
+func appendTo[E any](s *Site[E], entries []E) engine.Update {
+	if s == nil {
+		return change(s, set)
+	}
+	operands := make([]engine.Operand, len(entries))
+	for i, entry := range entries {
+		operands[i] = s.Encode(s.Path, entry)
+	}
+	return updateAt(s.Place, set, arrayOf(operands), s.Sum).Appending()
+}
+
+func arrayOf(elements []engine.Operand) (array engine.Operand) {
+	var b driver.Builder
+	var breaches []error
+	for _, element := range elements {
+		b.Add("", element.Value)
+		array.Err, breaches = cmp.Or(array.Err, element.Err), append(breaches, element.Breaches)
+	}
+	array.Value, array.Breaches = b.Finish(driver.Array), errors.Join(breaches...)
+	return array
+}
+
 func updateAt(p Place, e edit, value engine.Operand, sum Sum) engine.Update {
 	u := driver.Update{Kind: driver.Set, Path: p.Path, Unsure: p.Unsure || e == incrementNullable}
 	switch e {
 	case set:
+	case setIfAbsent:
+		u.Kind = driver.SetIfAbsent
 	case setNull:
 		value.Value = driver.NullValue()
 	case remove:
@@ -122,6 +151,9 @@ func changeSet[E any](s *Site[E], kind driver.UpdateKind, values []E) engine.Upd
 	for i, v := range values {
 		member := s.Encode(s.Path, v)
 		members[i], set.Err = member.Value, cmp.Or(set.Err, member.Err)
+		if kind == driver.AddMembers && member.Breaches != nil {
+			set.Breaches = errors.Join(set.Breaches, member.Breaches)
+		}
 	}
 	set.Value = driver.SetValue(members...)
 	return engine.NewUpdate(driver.Update{Kind: kind, Path: s.Path, Unsure: s.Unsure}, set)

@@ -17,7 +17,7 @@ func Refuse[K ~uint8](what string, number K) error {
 // Write checks a write's kind, its updates and its condition.
 func Write(w *driver.Write) error {
 	switch w.Kind {
-	case driver.PutItem, driver.UpdateItem, driver.DeleteItem:
+	case driver.PutItem, driver.UpdateItem, driver.DeleteItem, driver.CheckItem:
 	default:
 		return Refuse("the kind of write", w.Kind)
 	}

@@ -21,6 +21,7 @@ const (
 	AtomicOps      = 100
 	AtomicSize     = 2 << 20
 	IdempotencyKey = 256 // characters
+	Segments       = 1_000_000
 	Digits         = 38  // significant ones, in a number
 	WholeDigits    = 126 // before a number's point
 	LeadingZeros   = 129 // after the point, in a number below 1

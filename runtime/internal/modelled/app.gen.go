@@ -570,6 +570,23 @@ func (r *AppRepository) DeleteItem(ctx context.Context, key AppKey, precondition
 	return typed.DeleteItem(ctx, &r.appOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppRepository) UpdateAndGet(ctx context.Context, key AppKey, args ...datastore.UpdateArg[AppItem]) (AppItem, datastore.Revision[AppItem], error) {
+	return typed.UpdateAndGet(ctx, &r.appOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppRepository) UpdateOrCreate(ctx context.Context, initial AppItem, updates ...datastore.Update[AppItem]) (AppItem, datastore.Revision[AppItem], error) {
+	return typed.UpdateOrCreate(ctx, &r.appOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppRepository) DeleteAndGet(ctx context.Context, key AppKey, preconditions ...datastore.Precondition[AppItem]) (AppItem, error) {
+	return typed.DeleteAndGet(ctx, &r.appOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -615,6 +632,18 @@ func (r *AppRepository) UpdateOp(key AppKey, args ...datastore.UpdateArg[AppItem
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppRepository) DeleteOp(key AppKey, preconditions ...datastore.Precondition[AppItem]) datastore.Op[AppKey] {
 	return typed.DeleteOp[AppKey](&r.appOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppRepository) CheckOp(key AppKey, preconditions ...datastore.Precondition[AppItem]) datastore.Op[AppKey] {
+	return typed.CheckOp[AppKey](&r.appOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppRepository) GetOp(key AppKey, into *datastore.Opt[datastore.Record[AppItem]]) datastore.GetOp {
+	return typed.GetOp(&r.appOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -693,6 +722,23 @@ func (r *AppInvoiceRepository) DeleteItem(ctx context.Context, key AppInvoiceKey
 	return typed.DeleteItem(ctx, &r.appInvoiceOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppInvoiceRepository) UpdateAndGet(ctx context.Context, key AppInvoiceKey, args ...datastore.UpdateArg[AppInvoice]) (AppInvoice, datastore.Revision[AppInvoice], error) {
+	return typed.UpdateAndGet(ctx, &r.appInvoiceOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppInvoiceRepository) UpdateOrCreate(ctx context.Context, initial AppInvoice, updates ...datastore.Update[AppInvoice]) (AppInvoice, datastore.Revision[AppInvoice], error) {
+	return typed.UpdateOrCreate(ctx, &r.appInvoiceOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppInvoiceRepository) DeleteAndGet(ctx context.Context, key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) (AppInvoice, error) {
+	return typed.DeleteAndGet(ctx, &r.appInvoiceOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -744,6 +790,18 @@ func (r *AppInvoiceRepository) UpdateOp(key AppInvoiceKey, args ...datastore.Upd
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppInvoiceRepository) DeleteOp(key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) datastore.Op[AppKey] {
 	return typed.DeleteOp[AppKey](&r.appInvoiceOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppInvoiceRepository) CheckOp(key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) datastore.Op[AppKey] {
+	return typed.CheckOp[AppKey](&r.appInvoiceOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppInvoiceRepository) GetOp(key AppInvoiceKey, into *datastore.Opt[datastore.Record[AppInvoice]]) datastore.GetOp {
+	return typed.GetOp(&r.appInvoiceOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -849,6 +907,23 @@ func (r *AppOrderRepository) DeleteItem(ctx context.Context, key AppOrderKey, pr
 	return typed.DeleteItem(ctx, &r.appOrderOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppOrderRepository) UpdateAndGet(ctx context.Context, key AppOrderKey, args ...datastore.UpdateArg[AppOrder]) (AppOrder, datastore.Revision[AppOrder], error) {
+	return typed.UpdateAndGet(ctx, &r.appOrderOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppOrderRepository) UpdateOrCreate(ctx context.Context, initial AppOrder, updates ...datastore.Update[AppOrder]) (AppOrder, datastore.Revision[AppOrder], error) {
+	return typed.UpdateOrCreate(ctx, &r.appOrderOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppOrderRepository) DeleteAndGet(ctx context.Context, key AppOrderKey, preconditions ...datastore.Precondition[AppOrder]) (AppOrder, error) {
+	return typed.DeleteAndGet(ctx, &r.appOrderOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -900,6 +975,18 @@ func (r *AppOrderRepository) UpdateOp(key AppOrderKey, args ...datastore.UpdateA
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppOrderRepository) DeleteOp(key AppOrderKey, preconditions ...datastore.Precondition[AppOrder]) datastore.Op[AppKey] {
 	return typed.DeleteOp[AppKey](&r.appOrderOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppOrderRepository) CheckOp(key AppOrderKey, preconditions ...datastore.Precondition[AppOrder]) datastore.Op[AppKey] {
+	return typed.CheckOp[AppKey](&r.appOrderOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppOrderRepository) GetOp(key AppOrderKey, into *datastore.Opt[datastore.Record[AppOrder]]) datastore.GetOp {
+	return typed.GetOp(&r.appOrderOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -979,6 +1066,23 @@ func (r *AppLineRepository) DeleteItem(ctx context.Context, key AppLineKey, prec
 	return typed.DeleteItem(ctx, &r.appLineOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppLineRepository) UpdateAndGet(ctx context.Context, key AppLineKey, args ...datastore.UpdateArg[AppLine]) (AppLine, datastore.Revision[AppLine], error) {
+	return typed.UpdateAndGet(ctx, &r.appLineOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppLineRepository) UpdateOrCreate(ctx context.Context, initial AppLine, updates ...datastore.Update[AppLine]) (AppLine, datastore.Revision[AppLine], error) {
+	return typed.UpdateOrCreate(ctx, &r.appLineOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppLineRepository) DeleteAndGet(ctx context.Context, key AppLineKey, preconditions ...datastore.Precondition[AppLine]) (AppLine, error) {
+	return typed.DeleteAndGet(ctx, &r.appLineOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -1030,6 +1134,18 @@ func (r *AppLineRepository) UpdateOp(key AppLineKey, args ...datastore.UpdateArg
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppLineRepository) DeleteOp(key AppLineKey, preconditions ...datastore.Precondition[AppLine]) datastore.Op[AppKey] {
 	return typed.DeleteOp[AppKey](&r.appLineOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppLineRepository) CheckOp(key AppLineKey, preconditions ...datastore.Precondition[AppLine]) datastore.Op[AppKey] {
+	return typed.CheckOp[AppKey](&r.appLineOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppLineRepository) GetOp(key AppLineKey, into *datastore.Opt[datastore.Record[AppLine]]) datastore.GetOp {
+	return typed.GetOp(&r.appLineOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -1115,6 +1231,23 @@ func (r *AppPlaceRepository) DeleteItem(ctx context.Context, key AppPlaceKey, pr
 	return typed.DeleteItem(ctx, &r.appPlaceOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppPlaceRepository) UpdateAndGet(ctx context.Context, key AppPlaceKey, args ...datastore.UpdateArg[AppPlace]) (AppPlace, datastore.Revision[AppPlace], error) {
+	return typed.UpdateAndGet(ctx, &r.appPlaceOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppPlaceRepository) UpdateOrCreate(ctx context.Context, initial AppPlace, updates ...datastore.Update[AppPlace]) (AppPlace, datastore.Revision[AppPlace], error) {
+	return typed.UpdateOrCreate(ctx, &r.appPlaceOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppPlaceRepository) DeleteAndGet(ctx context.Context, key AppPlaceKey, preconditions ...datastore.Precondition[AppPlace]) (AppPlace, error) {
+	return typed.DeleteAndGet(ctx, &r.appPlaceOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -1166,6 +1299,18 @@ func (r *AppPlaceRepository) UpdateOp(key AppPlaceKey, args ...datastore.UpdateA
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppPlaceRepository) DeleteOp(key AppPlaceKey, preconditions ...datastore.Precondition[AppPlace]) datastore.Op[AppKey] {
 	return typed.DeleteOp[AppKey](&r.appPlaceOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppPlaceRepository) CheckOp(key AppPlaceKey, preconditions ...datastore.Precondition[AppPlace]) datastore.Op[AppKey] {
+	return typed.CheckOp[AppKey](&r.appPlaceOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppPlaceRepository) GetOp(key AppPlaceKey, into *datastore.Opt[datastore.Record[AppPlace]]) datastore.GetOp {
+	return typed.GetOp(&r.appPlaceOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -1254,6 +1399,23 @@ func (r *AppMemoRepository) DeleteItem(ctx context.Context, key AppMemoKey, prec
 	return typed.DeleteItem(ctx, &r.appMemoOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppMemoRepository) UpdateAndGet(ctx context.Context, key AppMemoKey, args ...datastore.UpdateArg[AppMemo]) (AppMemo, datastore.Revision[AppMemo], error) {
+	return typed.UpdateAndGet(ctx, &r.appMemoOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppMemoRepository) UpdateOrCreate(ctx context.Context, initial AppMemo, updates ...datastore.Update[AppMemo]) (AppMemo, datastore.Revision[AppMemo], error) {
+	return typed.UpdateOrCreate(ctx, &r.appMemoOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppMemoRepository) DeleteAndGet(ctx context.Context, key AppMemoKey, preconditions ...datastore.Precondition[AppMemo]) (AppMemo, error) {
+	return typed.DeleteAndGet(ctx, &r.appMemoOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -1305,6 +1467,18 @@ func (r *AppMemoRepository) UpdateOp(key AppMemoKey, args ...datastore.UpdateArg
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppMemoRepository) DeleteOp(key AppMemoKey, preconditions ...datastore.Precondition[AppMemo]) datastore.Op[AppKey] {
 	return typed.DeleteOp[AppKey](&r.appMemoOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppMemoRepository) CheckOp(key AppMemoKey, preconditions ...datastore.Precondition[AppMemo]) datastore.Op[AppKey] {
+	return typed.CheckOp[AppKey](&r.appMemoOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppMemoRepository) GetOp(key AppMemoKey, into *datastore.Opt[datastore.Record[AppMemo]]) datastore.GetOp {
+	return typed.GetOp(&r.appMemoOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -108,6 +108,23 @@ func (r *LoginsRepository) DeleteItem(ctx context.Context, key LoginKey, precond
 	return typed.DeleteItem(ctx, &r.loginsOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *LoginsRepository) UpdateAndGet(ctx context.Context, key LoginKey, args ...datastore.UpdateArg[Login]) (Login, datastore.Revision[Login], error) {
+	return typed.UpdateAndGet(ctx, &r.loginsOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *LoginsRepository) UpdateOrCreate(ctx context.Context, initial Login, updates ...datastore.Update[Login]) (Login, datastore.Revision[Login], error) {
+	return typed.UpdateOrCreate(ctx, &r.loginsOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *LoginsRepository) DeleteAndGet(ctx context.Context, key LoginKey, preconditions ...datastore.Precondition[Login]) (Login, error) {
+	return typed.DeleteAndGet(ctx, &r.loginsOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -159,6 +176,18 @@ func (r *LoginsRepository) UpdateOp(key LoginKey, args ...datastore.UpdateArg[Lo
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *LoginsRepository) DeleteOp(key LoginKey, preconditions ...datastore.Precondition[Login]) datastore.Op[LoginKey] {
 	return typed.DeleteOp[LoginKey](&r.loginsOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *LoginsRepository) CheckOp(key LoginKey, preconditions ...datastore.Precondition[Login]) datastore.Op[LoginKey] {
+	return typed.CheckOp[LoginKey](&r.loginsOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *LoginsRepository) GetOp(key LoginKey, into *datastore.Opt[datastore.Record[Login]]) datastore.GetOp {
+	return typed.GetOp(&r.loginsOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

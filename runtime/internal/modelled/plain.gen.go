@@ -176,6 +176,23 @@ func (r *PlainRepository) DeleteItem(ctx context.Context, key PlainKey, precondi
 	return typed.DeleteItem(ctx, &r.plainOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *PlainRepository) UpdateAndGet(ctx context.Context, key PlainKey, args ...datastore.UpdateArg[PlainItem]) (PlainItem, datastore.Revision[PlainItem], error) {
+	return typed.UpdateAndGet(ctx, &r.plainOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *PlainRepository) UpdateOrCreate(ctx context.Context, initial PlainItem, updates ...datastore.Update[PlainItem]) (PlainItem, datastore.Revision[PlainItem], error) {
+	return typed.UpdateOrCreate(ctx, &r.plainOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *PlainRepository) DeleteAndGet(ctx context.Context, key PlainKey, preconditions ...datastore.Precondition[PlainItem]) (PlainItem, error) {
+	return typed.DeleteAndGet(ctx, &r.plainOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -221,6 +238,18 @@ func (r *PlainRepository) UpdateOp(key PlainKey, args ...datastore.UpdateArg[Pla
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *PlainRepository) DeleteOp(key PlainKey, preconditions ...datastore.Precondition[PlainItem]) datastore.Op[PlainKey] {
 	return typed.DeleteOp[PlainKey](&r.plainOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *PlainRepository) CheckOp(key PlainKey, preconditions ...datastore.Precondition[PlainItem]) datastore.Op[PlainKey] {
+	return typed.CheckOp[PlainKey](&r.plainOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *PlainRepository) GetOp(key PlainKey, into *datastore.Opt[datastore.Record[PlainItem]]) datastore.GetOp {
+	return typed.GetOp(&r.plainOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -287,6 +316,23 @@ func (r *PlainInvoiceRepository) DeleteItem(ctx context.Context, key PlainKey, p
 	return typed.DeleteItem(ctx, &r.plainInvoiceOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *PlainInvoiceRepository) UpdateAndGet(ctx context.Context, key PlainKey, args ...datastore.UpdateArg[PlainInvoice]) (PlainInvoice, datastore.Revision[PlainInvoice], error) {
+	return typed.UpdateAndGet(ctx, &r.plainInvoiceOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *PlainInvoiceRepository) UpdateOrCreate(ctx context.Context, initial PlainInvoice, updates ...datastore.Update[PlainInvoice]) (PlainInvoice, datastore.Revision[PlainInvoice], error) {
+	return typed.UpdateOrCreate(ctx, &r.plainInvoiceOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *PlainInvoiceRepository) DeleteAndGet(ctx context.Context, key PlainKey, preconditions ...datastore.Precondition[PlainInvoice]) (PlainInvoice, error) {
+	return typed.DeleteAndGet(ctx, &r.plainInvoiceOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -338,6 +384,18 @@ func (r *PlainInvoiceRepository) UpdateOp(key PlainKey, args ...datastore.Update
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *PlainInvoiceRepository) DeleteOp(key PlainKey, preconditions ...datastore.Precondition[PlainInvoice]) datastore.Op[PlainKey] {
 	return typed.DeleteOp[PlainKey](&r.plainInvoiceOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *PlainInvoiceRepository) CheckOp(key PlainKey, preconditions ...datastore.Precondition[PlainInvoice]) datastore.Op[PlainKey] {
+	return typed.CheckOp[PlainKey](&r.plainInvoiceOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *PlainInvoiceRepository) GetOp(key PlainKey, into *datastore.Opt[datastore.Record[PlainInvoice]]) datastore.GetOp {
+	return typed.GetOp(&r.plainInvoiceOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -200,6 +200,23 @@ func (r *TasksRepository) DeleteItem(ctx context.Context, key TaskKey, precondit
 	return typed.DeleteItem(ctx, &r.tasksOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *TasksRepository) UpdateAndGet(ctx context.Context, key TaskKey, args ...datastore.UpdateArg[Task]) (Task, datastore.Revision[Task], error) {
+	return typed.UpdateAndGet(ctx, &r.tasksOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *TasksRepository) UpdateOrCreate(ctx context.Context, initial Task, updates ...datastore.Update[Task]) (Task, datastore.Revision[Task], error) {
+	return typed.UpdateOrCreate(ctx, &r.tasksOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *TasksRepository) DeleteAndGet(ctx context.Context, key TaskKey, preconditions ...datastore.Precondition[Task]) (Task, error) {
+	return typed.DeleteAndGet(ctx, &r.tasksOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -245,6 +262,18 @@ func (r *TasksRepository) UpdateOp(key TaskKey, args ...datastore.UpdateArg[Task
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *TasksRepository) DeleteOp(key TaskKey, preconditions ...datastore.Precondition[Task]) datastore.Op[TaskKey] {
 	return typed.DeleteOp[TaskKey](&r.tasksOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *TasksRepository) CheckOp(key TaskKey, preconditions ...datastore.Precondition[Task]) datastore.Op[TaskKey] {
+	return typed.CheckOp[TaskKey](&r.tasksOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *TasksRepository) GetOp(key TaskKey, into *datastore.Opt[datastore.Record[Task]]) datastore.GetOp {
+	return typed.GetOp(&r.tasksOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -317,6 +346,23 @@ func (r *TasksTaskRepository) DeleteItem(ctx context.Context, key TaskTaskKey, p
 	return typed.DeleteItem(ctx, &r.tasksTaskOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *TasksTaskRepository) UpdateAndGet(ctx context.Context, key TaskTaskKey, args ...datastore.UpdateArg[TaskTask]) (TaskTask, datastore.Revision[TaskTask], error) {
+	return typed.UpdateAndGet(ctx, &r.tasksTaskOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *TasksTaskRepository) UpdateOrCreate(ctx context.Context, initial TaskTask, updates ...datastore.Update[TaskTask]) (TaskTask, datastore.Revision[TaskTask], error) {
+	return typed.UpdateOrCreate(ctx, &r.tasksTaskOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *TasksTaskRepository) DeleteAndGet(ctx context.Context, key TaskTaskKey, preconditions ...datastore.Precondition[TaskTask]) (TaskTask, error) {
+	return typed.DeleteAndGet(ctx, &r.tasksTaskOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -368,6 +414,18 @@ func (r *TasksTaskRepository) UpdateOp(key TaskTaskKey, args ...datastore.Update
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *TasksTaskRepository) DeleteOp(key TaskTaskKey, preconditions ...datastore.Precondition[TaskTask]) datastore.Op[TaskKey] {
 	return typed.DeleteOp[TaskKey](&r.tasksTaskOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *TasksTaskRepository) CheckOp(key TaskTaskKey, preconditions ...datastore.Precondition[TaskTask]) datastore.Op[TaskKey] {
+	return typed.CheckOp[TaskKey](&r.tasksTaskOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *TasksTaskRepository) GetOp(key TaskTaskKey, into *datastore.Opt[datastore.Record[TaskTask]]) datastore.GetOp {
+	return typed.GetOp(&r.tasksTaskOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

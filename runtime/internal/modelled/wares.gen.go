@@ -239,6 +239,23 @@ func (r *WaresRepository) DeleteItem(ctx context.Context, key WareKey, precondit
 	return typed.DeleteItem(ctx, &r.waresOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *WaresRepository) UpdateAndGet(ctx context.Context, key WareKey, args ...datastore.UpdateArg[Ware]) (Ware, datastore.Revision[Ware], error) {
+	return typed.UpdateAndGet(ctx, &r.waresOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *WaresRepository) UpdateOrCreate(ctx context.Context, initial Ware, updates ...datastore.Update[Ware]) (Ware, datastore.Revision[Ware], error) {
+	return typed.UpdateOrCreate(ctx, &r.waresOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *WaresRepository) DeleteAndGet(ctx context.Context, key WareKey, preconditions ...datastore.Precondition[Ware]) (Ware, error) {
+	return typed.DeleteAndGet(ctx, &r.waresOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -290,6 +307,18 @@ func (r *WaresRepository) UpdateOp(key WareKey, args ...datastore.UpdateArg[Ware
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *WaresRepository) DeleteOp(key WareKey, preconditions ...datastore.Precondition[Ware]) datastore.Op[WareKey] {
 	return typed.DeleteOp[WareKey](&r.waresOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *WaresRepository) CheckOp(key WareKey, preconditions ...datastore.Precondition[Ware]) datastore.Op[WareKey] {
+	return typed.CheckOp[WareKey](&r.waresOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *WaresRepository) GetOp(key WareKey, into *datastore.Opt[datastore.Record[Ware]]) datastore.GetOp {
+	return typed.GetOp(&r.waresOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

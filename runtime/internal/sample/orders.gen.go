@@ -135,6 +135,23 @@ func (r *OrdersRepository) DeleteItem(ctx context.Context, key OrderKey, precond
 	return typed.DeleteItem(ctx, &r.ordersOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *OrdersRepository) UpdateAndGet(ctx context.Context, key OrderKey, args ...datastore.UpdateArg[Order]) (Order, datastore.Revision[Order], error) {
+	return typed.UpdateAndGet(ctx, &r.ordersOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *OrdersRepository) UpdateOrCreate(ctx context.Context, initial Order, updates ...datastore.Update[Order]) (Order, datastore.Revision[Order], error) {
+	return typed.UpdateOrCreate(ctx, &r.ordersOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *OrdersRepository) DeleteAndGet(ctx context.Context, key OrderKey, preconditions ...datastore.Precondition[Order]) (Order, error) {
+	return typed.DeleteAndGet(ctx, &r.ordersOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -186,6 +203,18 @@ func (r *OrdersRepository) UpdateOp(key OrderKey, args ...datastore.UpdateArg[Or
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *OrdersRepository) DeleteOp(key OrderKey, preconditions ...datastore.Precondition[Order]) datastore.Op[OrderKey] {
 	return typed.DeleteOp[OrderKey](&r.ordersOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *OrdersRepository) CheckOp(key OrderKey, preconditions ...datastore.Precondition[Order]) datastore.Op[OrderKey] {
+	return typed.CheckOp[OrderKey](&r.ordersOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *OrdersRepository) GetOp(key OrderKey, into *datastore.Opt[datastore.Record[Order]]) datastore.GetOp {
+	return typed.GetOp(&r.ordersOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

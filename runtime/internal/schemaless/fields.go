@@ -21,6 +21,8 @@ type Fields struct {
 	Orphans []Orphan
 	// Partial says that the object was read through a projection.
 	Partial bool
+	// Stored are an item's index fields as they were read, where a put would store them otherwise.
+	Stored []Member
 }
 
 // ReadTime is a time that was read, in UTC, from a field or from the arrays and maps in it.
@@ -38,7 +40,7 @@ type Orphan struct {
 
 // OrNil returns nil in place of Fields that hold nothing.
 func (f *Fields) OrNil() *Fields {
-	if len(f.Members)+len(f.Missing)+len(f.Null)+len(f.Finer)+len(f.Orphans) == 0 && !f.Partial {
+	if len(f.Members)+len(f.Missing)+len(f.Null)+len(f.Finer)+len(f.Orphans)+len(f.Stored) == 0 && !f.Partial {
 		return nil
 	}
 	return f

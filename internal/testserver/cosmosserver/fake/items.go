@@ -158,7 +158,7 @@ func (t *transaction) apply(op operation) reply {
 		return notFound
 	case op.OperationType == "Create":
 		return conflict
-	case op.IfMatch != "" && op.IfMatch != old["_etag"]:
+	case op.IfMatch != "" && op.IfMatch != old["_etag"] && op.OperationType != "Read": // .NET: issues 1581 and 3976.
 		return preconditionFailed
 	}
 	switch op.OperationType {

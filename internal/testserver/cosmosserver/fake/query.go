@@ -150,5 +150,8 @@ func (c *container) page(r *request, q *sql.Query, rows []row) reply {
 		}
 		r.out.Set("X-Ms-Continuation", base64.StdEncoding.EncodeToString(appendJSON(nil, last)))
 	}
+	if q.Counts { // Each page has the count of its own part (.NET: CountAggregator.cs adds them up).
+		documents = []any{len(documents)}
+	}
 	return reply{status: http.StatusOK, body: object{"_rid": c.rid, "Documents": documents, "_count": len(documents)}}
 }

@@ -40,12 +40,14 @@ func (c *Container) do(ctx context.Context, target Target, r Request) (Reply, er
 	} else {
 		r.Header.Set("X-Ms-Documentdb-Partitionkeyrangeid", target.Range)
 	}
-	if r.Write {
-		r.Header.Set("Prefer", "return=minimal")
-	} else if tokens, err := c.tokensFor(ctx, target); err != nil {
-		return Reply{}, err
-	} else if tokens != "" {
-		r.Header.Set("X-Ms-Session-Token", tokens)
+	if !r.Write {
+		tokens, err := c.tokensFor(ctx, target)
+		if err != nil {
+			return Reply{}, err
+		}
+		if tokens != "" {
+			r.Header.Set("X-Ms-Session-Token", tokens)
+		}
 	}
 	reply, err := c.client.Do(ctx, r)
 	refusal := Refusal(err)
@@ -117,18 +119,14 @@ func (c *Container) ReadReplica(ctx context.Context, partition, id string) ([]by
 // ReadLatest is like Read, but sees the writes of other processes too, whatever the account's
 // consistency. It reads in a batch, which runs where writes do, and takes the right to write.
 func (c *Container) ReadLatest(ctx context.Context, partition, id string) ([]byte, error) {
-	reply, err := c.batch(ctx, partition, []Operation{{Kind: Read, ID: id}}, false)
+	documents, err := c.ReadBatch(ctx, partition, []Operation{{Kind: Read, ID: id}})
 	if Refusal(err).NoItem() {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	var results []struct{ ResourceBody json.RawMessage }
-	if json.Unmarshal(reply.Body, &results) != nil || len(results) != 1 || results[0].ResourceBody == nil {
-		return nil, errMalformed
-	}
-	return results[0].ResourceBody, nil
+	return documents[0], nil
 }
 
 var errMalformed = errors.New("a reply from Cosmos DB is malformed")

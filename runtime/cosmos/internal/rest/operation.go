@@ -34,8 +34,8 @@ type Operation struct {
 	Body    []byte
 }
 
-// Write applies one operation, and returns the document's new ETag.
-func (c *Container) Write(ctx context.Context, partition string, op Operation) (etag string, err error) {
+// Write applies one operation, and returns the document's new ETag. Unless written is nil, it puts the document there.
+func (c *Container) Write(ctx context.Context, partition string, op Operation, written *[]byte) (etag string, err error) {
 	r := Request{Path: "docs/" + op.ID, Header: http.Header{}, Body: op.Body, Write: true}
 	switch op.Kind {
 	case Upsert:
@@ -54,6 +54,9 @@ func (c *Container) Write(ctx context.Context, partition string, op Operation) (
 	default:
 		return "", fmt.Errorf("%w: %q is no write", driver.ErrNotSupported, op.Kind)
 	}
+	if written == nil {
+		r.Header.Set("Prefer", minimal)
+	}
 	if op.IfMatch != "" {
 		r.Header.Set("If-Match", op.IfMatch)
 	}
@@ -64,8 +67,14 @@ func (c *Container) Write(ctx context.Context, partition string, op Operation) (
 	if etag = reply.Header.Get("Etag"); etag == "" {
 		return "", fmt.Errorf("%w: %w", driver.ErrOutcomeUnknown, errMalformed)
 	}
+	if written != nil {
+		*written = reply.Body
+	}
 	return etag, nil
 }
+
+// minimal asks for no documents in the reply to a write.
+const minimal = "return=minimal"
 
 // Batch applies all of the operations, in order, or none.
 func (c *Container) Batch(ctx context.Context, partition string, ops []Operation) error {
@@ -73,10 +82,32 @@ func (c *Container) Batch(ctx context.Context, partition string, ops []Operation
 	return err
 }
 
+// ReadBatch runs operations that together change nothing, and returns the document of each read.
+func (c *Container) ReadBatch(ctx context.Context, partition string, ops []Operation) ([][]byte, error) {
+	reply, err := c.batch(ctx, partition, ops, false)
+	if err != nil {
+		return nil, err
+	}
+	var results []struct{ ResourceBody json.RawMessage }
+	if json.Unmarshal(reply.Body, &results) != nil {
+		return nil, errMalformed
+	}
+	documents := make([][]byte, len(ops))
+	for i, op := range ops {
+		if documents[i] = results[i].ResourceBody; op.Kind == Read && documents[i] == nil {
+			return nil, errMalformed
+		}
+	}
+	return documents, nil
+}
+
 func (c *Container) batch(ctx context.Context, partition string, ops []Operation, write bool) (Reply, error) {
 	header := http.Header{}
 	header.Set("X-Ms-Cosmos-Is-Batch-Request", "true")
 	header.Set("X-Ms-Cosmos-Batch-Atomic", "true")
+	if write {
+		header.Set("Prefer", minimal)
+	}
 	reply, err := c.do(ctx, Target{Partition: partition}, Request{Method: http.MethodPost, Path: "docs", Header: header, Body: encodeBatch(ops), Write: write})
 	if err != nil {
 		return reply, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math/bits"
+	"strconv"
 	"strings"
 
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
@@ -93,6 +94,18 @@ func (s *scanner) skip(depth int) {
 		}
 		s.delegate(start)
 	}
+}
+
+// Int reads a bare integer.
+func (s *scanner) Int() int {
+	s.peek()
+	start := s.at
+	s.Skip()
+	n, err := strconv.Atoi(string(s.data[min(start, s.at):s.at]))
+	if err != nil {
+		s.fail()
+	}
+	return n
 }
 
 // String reads a string.

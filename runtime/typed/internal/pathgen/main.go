@@ -38,7 +38,8 @@ func (t pathType) Methods() string {
 		names   string
 	}{
 		{t.Equatable, "Eq Ne In"}, {t.Ordered, "Lt Le Gt Ge Between"}, {t.Text, "StartsWith"}, {t.Text || t.List, "Contains"},
-		{t.Map, "At"}, {!t.Fixed, "Set"}, {t.Set, "Add Delete"}, {t.Number, "Increment"}, {t.Nullable, "IsNull SetNull"}, {t.Optional || t.Set, "Remove"},
+		{t.Map, "At"}, {!t.Fixed, "Set"}, {t.Optional && !t.Part, "SetIfAbsent"}, {t.List && !t.Set, "Append"}, {t.Set, "Add Delete"},
+		{t.Number, "Increment"}, {t.Nullable, "IsNull SetNull"}, {t.Optional || t.Set, "Remove"},
 	} {
 		if group.offered {
 			names += " " + group.names

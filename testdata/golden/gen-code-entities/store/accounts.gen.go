@@ -148,6 +148,23 @@ func (r *AccountsRepository) DeleteItem(ctx context.Context, key AccountKey, pre
 	return typed.DeleteItem(ctx, &r.accountsOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AccountsRepository) UpdateAndGet(ctx context.Context, key AccountKey, args ...datastore.UpdateArg[Account]) (Account, datastore.Revision[Account], error) {
+	return typed.UpdateAndGet(ctx, &r.accountsOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AccountsRepository) UpdateOrCreate(ctx context.Context, initial Account, updates ...datastore.Update[Account]) (Account, datastore.Revision[Account], error) {
+	return typed.UpdateOrCreate(ctx, &r.accountsOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AccountsRepository) DeleteAndGet(ctx context.Context, key AccountKey, preconditions ...datastore.Precondition[Account]) (Account, error) {
+	return typed.DeleteAndGet(ctx, &r.accountsOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -193,6 +210,18 @@ func (r *AccountsRepository) UpdateOp(key AccountKey, args ...datastore.UpdateAr
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AccountsRepository) DeleteOp(key AccountKey, preconditions ...datastore.Precondition[Account]) datastore.Op[AccountKey] {
 	return typed.DeleteOp[AccountKey](&r.accountsOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AccountsRepository) CheckOp(key AccountKey, preconditions ...datastore.Precondition[Account]) datastore.Op[AccountKey] {
+	return typed.CheckOp[AccountKey](&r.accountsOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AccountsRepository) GetOp(key AccountKey, into *datastore.Opt[datastore.Record[Account]]) datastore.GetOp {
+	return typed.GetOp(&r.accountsOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -257,6 +286,23 @@ func (r *AccountsProfileRepository) DeleteItem(ctx context.Context, key AccountK
 	return typed.DeleteItem(ctx, &r.accountsProfileOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AccountsProfileRepository) UpdateAndGet(ctx context.Context, key AccountKey, args ...datastore.UpdateArg[AccountProfile]) (AccountProfile, datastore.Revision[AccountProfile], error) {
+	return typed.UpdateAndGet(ctx, &r.accountsProfileOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AccountsProfileRepository) UpdateOrCreate(ctx context.Context, initial AccountProfile, updates ...datastore.Update[AccountProfile]) (AccountProfile, datastore.Revision[AccountProfile], error) {
+	return typed.UpdateOrCreate(ctx, &r.accountsProfileOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AccountsProfileRepository) DeleteAndGet(ctx context.Context, key AccountKey, preconditions ...datastore.Precondition[AccountProfile]) (AccountProfile, error) {
+	return typed.DeleteAndGet(ctx, &r.accountsProfileOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -308,6 +354,18 @@ func (r *AccountsProfileRepository) UpdateOp(key AccountKey, args ...datastore.U
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AccountsProfileRepository) DeleteOp(key AccountKey, preconditions ...datastore.Precondition[AccountProfile]) datastore.Op[AccountKey] {
 	return typed.DeleteOp[AccountKey](&r.accountsProfileOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AccountsProfileRepository) CheckOp(key AccountKey, preconditions ...datastore.Precondition[AccountProfile]) datastore.Op[AccountKey] {
+	return typed.CheckOp[AccountKey](&r.accountsProfileOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AccountsProfileRepository) GetOp(key AccountKey, into *datastore.Opt[datastore.Record[AccountProfile]]) datastore.GetOp {
+	return typed.GetOp(&r.accountsProfileOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

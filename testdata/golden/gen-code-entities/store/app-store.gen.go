@@ -248,6 +248,23 @@ func (r *AppStoreRepository) DeleteItem(ctx context.Context, key AppStoreKey, pr
 	return typed.DeleteItem(ctx, &r.appStoreOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppStoreRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreItem]) (AppStoreItem, datastore.Revision[AppStoreItem], error) {
+	return typed.UpdateAndGet(ctx, &r.appStoreOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppStoreRepository) UpdateOrCreate(ctx context.Context, initial AppStoreItem, updates ...datastore.Update[AppStoreItem]) (AppStoreItem, datastore.Revision[AppStoreItem], error) {
+	return typed.UpdateOrCreate(ctx, &r.appStoreOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppStoreRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreItem]) (AppStoreItem, error) {
+	return typed.DeleteAndGet(ctx, &r.appStoreOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -293,6 +310,18 @@ func (r *AppStoreRepository) UpdateOp(key AppStoreKey, args ...datastore.UpdateA
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppStoreRepository) DeleteOp(key AppStoreKey, preconditions ...datastore.Precondition[AppStoreItem]) datastore.Op[AppStoreKey] {
 	return typed.DeleteOp[AppStoreKey](&r.appStoreOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppStoreRepository) CheckOp(key AppStoreKey, preconditions ...datastore.Precondition[AppStoreItem]) datastore.Op[AppStoreKey] {
+	return typed.CheckOp[AppStoreKey](&r.appStoreOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppStoreRepository) GetOp(key AppStoreKey, into *datastore.Opt[datastore.Record[AppStoreItem]]) datastore.GetOp {
+	return typed.GetOp(&r.appStoreOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -382,6 +411,23 @@ func (r *AppStoreUserRepository) DeleteItem(ctx context.Context, key AppStoreKey
 	return typed.DeleteItem(ctx, &r.appStoreUserOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppStoreUserRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreUser]) (AppStoreUser, datastore.Revision[AppStoreUser], error) {
+	return typed.UpdateAndGet(ctx, &r.appStoreUserOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppStoreUserRepository) UpdateOrCreate(ctx context.Context, initial AppStoreUser, updates ...datastore.Update[AppStoreUser]) (AppStoreUser, datastore.Revision[AppStoreUser], error) {
+	return typed.UpdateOrCreate(ctx, &r.appStoreUserOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppStoreUserRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreUser]) (AppStoreUser, error) {
+	return typed.DeleteAndGet(ctx, &r.appStoreUserOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -433,6 +479,18 @@ func (r *AppStoreUserRepository) UpdateOp(key AppStoreKey, args ...datastore.Upd
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppStoreUserRepository) DeleteOp(key AppStoreKey, preconditions ...datastore.Precondition[AppStoreUser]) datastore.Op[AppStoreKey] {
 	return typed.DeleteOp[AppStoreKey](&r.appStoreUserOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppStoreUserRepository) CheckOp(key AppStoreKey, preconditions ...datastore.Precondition[AppStoreUser]) datastore.Op[AppStoreKey] {
+	return typed.CheckOp[AppStoreKey](&r.appStoreUserOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppStoreUserRepository) GetOp(key AppStoreKey, into *datastore.Opt[datastore.Record[AppStoreUser]]) datastore.GetOp {
+	return typed.GetOp(&r.appStoreUserOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -532,6 +590,23 @@ func (r *AppStoreScanRepository) DeleteItem(ctx context.Context, key AppStoreKey
 	return typed.DeleteItem(ctx, &r.appStoreScanOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppStoreScanRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreScan]) (AppStoreScan, datastore.Revision[AppStoreScan], error) {
+	return typed.UpdateAndGet(ctx, &r.appStoreScanOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppStoreScanRepository) UpdateOrCreate(ctx context.Context, initial AppStoreScan, updates ...datastore.Update[AppStoreScan]) (AppStoreScan, datastore.Revision[AppStoreScan], error) {
+	return typed.UpdateOrCreate(ctx, &r.appStoreScanOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppStoreScanRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreScan]) (AppStoreScan, error) {
+	return typed.DeleteAndGet(ctx, &r.appStoreScanOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -583,6 +658,18 @@ func (r *AppStoreScanRepository) UpdateOp(key AppStoreKey, args ...datastore.Upd
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppStoreScanRepository) DeleteOp(key AppStoreKey, preconditions ...datastore.Precondition[AppStoreScan]) datastore.Op[AppStoreKey] {
 	return typed.DeleteOp[AppStoreKey](&r.appStoreScanOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppStoreScanRepository) CheckOp(key AppStoreKey, preconditions ...datastore.Precondition[AppStoreScan]) datastore.Op[AppStoreKey] {
+	return typed.CheckOp[AppStoreKey](&r.appStoreScanOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppStoreScanRepository) GetOp(key AppStoreKey, into *datastore.Opt[datastore.Record[AppStoreScan]]) datastore.GetOp {
+	return typed.GetOp(&r.appStoreScanOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -176,6 +176,23 @@ func (r *AbTestRepository) DeleteItem(ctx context.Context, key AbTestKey, precon
 	return typed.DeleteItem(ctx, &r.abTestOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AbTestRepository) UpdateAndGet(ctx context.Context, key AbTestKey, args ...datastore.UpdateArg[AbTestItem]) (AbTestItem, datastore.Revision[AbTestItem], error) {
+	return typed.UpdateAndGet(ctx, &r.abTestOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AbTestRepository) UpdateOrCreate(ctx context.Context, initial AbTestItem, updates ...datastore.Update[AbTestItem]) (AbTestItem, datastore.Revision[AbTestItem], error) {
+	return typed.UpdateOrCreate(ctx, &r.abTestOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AbTestRepository) DeleteAndGet(ctx context.Context, key AbTestKey, preconditions ...datastore.Precondition[AbTestItem]) (AbTestItem, error) {
+	return typed.DeleteAndGet(ctx, &r.abTestOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -227,6 +244,18 @@ func (r *AbTestRepository) UpdateOp(key AbTestKey, args ...datastore.UpdateArg[A
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AbTestRepository) DeleteOp(key AbTestKey, preconditions ...datastore.Precondition[AbTestItem]) datastore.Op[AbTestKey] {
 	return typed.DeleteOp[AbTestKey](&r.abTestOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AbTestRepository) CheckOp(key AbTestKey, preconditions ...datastore.Precondition[AbTestItem]) datastore.Op[AbTestKey] {
+	return typed.CheckOp[AbTestKey](&r.abTestOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AbTestRepository) GetOp(key AbTestKey, into *datastore.Opt[datastore.Record[AbTestItem]]) datastore.GetOp {
+	return typed.GetOp(&r.abTestOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

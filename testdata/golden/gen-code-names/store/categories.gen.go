@@ -91,6 +91,23 @@ func (r *CategoriesRepository) DeleteItem(ctx context.Context, key CategoryKey, 
 	return typed.DeleteItem(ctx, &r.categoriesOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *CategoriesRepository) UpdateAndGet(ctx context.Context, key CategoryKey, args ...datastore.UpdateArg[Category]) (Category, datastore.Revision[Category], error) {
+	return typed.UpdateAndGet(ctx, &r.categoriesOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *CategoriesRepository) UpdateOrCreate(ctx context.Context, initial Category, updates ...datastore.Update[Category]) (Category, datastore.Revision[Category], error) {
+	return typed.UpdateOrCreate(ctx, &r.categoriesOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *CategoriesRepository) DeleteAndGet(ctx context.Context, key CategoryKey, preconditions ...datastore.Precondition[Category]) (Category, error) {
+	return typed.DeleteAndGet(ctx, &r.categoriesOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -142,6 +159,18 @@ func (r *CategoriesRepository) UpdateOp(key CategoryKey, args ...datastore.Updat
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *CategoriesRepository) DeleteOp(key CategoryKey, preconditions ...datastore.Precondition[Category]) datastore.Op[CategoryKey] {
 	return typed.DeleteOp[CategoryKey](&r.categoriesOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *CategoriesRepository) CheckOp(key CategoryKey, preconditions ...datastore.Precondition[Category]) datastore.Op[CategoryKey] {
+	return typed.CheckOp[CategoryKey](&r.categoriesOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *CategoriesRepository) GetOp(key CategoryKey, into *datastore.Opt[datastore.Record[Category]]) datastore.GetOp {
+	return typed.GetOp(&r.categoriesOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -90,6 +90,23 @@ func (r *ClientsRepository) DeleteItem(ctx context.Context, key ClientKey, preco
 	return typed.DeleteItem(ctx, &r.clientsOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *ClientsRepository) UpdateAndGet(ctx context.Context, key ClientKey, args ...datastore.UpdateArg[Client_]) (Client_, datastore.Revision[Client_], error) {
+	return typed.UpdateAndGet(ctx, &r.clientsOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *ClientsRepository) UpdateOrCreate(ctx context.Context, initial Client_, updates ...datastore.Update[Client_]) (Client_, datastore.Revision[Client_], error) {
+	return typed.UpdateOrCreate(ctx, &r.clientsOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *ClientsRepository) DeleteAndGet(ctx context.Context, key ClientKey, preconditions ...datastore.Precondition[Client_]) (Client_, error) {
+	return typed.DeleteAndGet(ctx, &r.clientsOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -141,6 +158,18 @@ func (r *ClientsRepository) UpdateOp(key ClientKey, args ...datastore.UpdateArg[
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *ClientsRepository) DeleteOp(key ClientKey, preconditions ...datastore.Precondition[Client_]) datastore.Op[ClientKey] {
 	return typed.DeleteOp[ClientKey](&r.clientsOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *ClientsRepository) CheckOp(key ClientKey, preconditions ...datastore.Precondition[Client_]) datastore.Op[ClientKey] {
+	return typed.CheckOp[ClientKey](&r.clientsOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *ClientsRepository) GetOp(key ClientKey, into *datastore.Opt[datastore.Record[Client_]]) datastore.GetOp {
+	return typed.GetOp(&r.clientsOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -91,6 +91,23 @@ func (r *EventsJsRepository) DeleteItem(ctx context.Context, key EventKey, preco
 	return typed.DeleteItem(ctx, &r.eventsJsOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *EventsJsRepository) UpdateAndGet(ctx context.Context, key EventKey, args ...datastore.UpdateArg[Event]) (Event, datastore.Revision[Event], error) {
+	return typed.UpdateAndGet(ctx, &r.eventsJsOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *EventsJsRepository) UpdateOrCreate(ctx context.Context, initial Event, updates ...datastore.Update[Event]) (Event, datastore.Revision[Event], error) {
+	return typed.UpdateOrCreate(ctx, &r.eventsJsOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *EventsJsRepository) DeleteAndGet(ctx context.Context, key EventKey, preconditions ...datastore.Precondition[Event]) (Event, error) {
+	return typed.DeleteAndGet(ctx, &r.eventsJsOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -142,6 +159,18 @@ func (r *EventsJsRepository) UpdateOp(key EventKey, args ...datastore.UpdateArg[
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *EventsJsRepository) DeleteOp(key EventKey, preconditions ...datastore.Precondition[Event]) datastore.Op[EventKey] {
 	return typed.DeleteOp[EventKey](&r.eventsJsOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *EventsJsRepository) CheckOp(key EventKey, preconditions ...datastore.Precondition[Event]) datastore.Op[EventKey] {
+	return typed.CheckOp[EventKey](&r.eventsJsOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *EventsJsRepository) GetOp(key EventKey, into *datastore.Opt[datastore.Record[Event]]) datastore.GetOp {
+	return typed.GetOp(&r.eventsJsOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -229,6 +229,23 @@ func (r *DevicesRepository) DeleteItem(ctx context.Context, key DeviceKey, preco
 	return typed.DeleteItem(ctx, &r.devicesOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *DevicesRepository) UpdateAndGet(ctx context.Context, key DeviceKey, args ...datastore.UpdateArg[Device]) (Device, datastore.Revision[Device], error) {
+	return typed.UpdateAndGet(ctx, &r.devicesOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *DevicesRepository) UpdateOrCreate(ctx context.Context, initial Device, updates ...datastore.Update[Device]) (Device, datastore.Revision[Device], error) {
+	return typed.UpdateOrCreate(ctx, &r.devicesOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *DevicesRepository) DeleteAndGet(ctx context.Context, key DeviceKey, preconditions ...datastore.Precondition[Device]) (Device, error) {
+	return typed.DeleteAndGet(ctx, &r.devicesOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -280,6 +297,18 @@ func (r *DevicesRepository) UpdateOp(key DeviceKey, args ...datastore.UpdateArg[
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *DevicesRepository) DeleteOp(key DeviceKey, preconditions ...datastore.Precondition[Device]) datastore.Op[DeviceKey] {
 	return typed.DeleteOp[DeviceKey](&r.devicesOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *DevicesRepository) CheckOp(key DeviceKey, preconditions ...datastore.Precondition[Device]) datastore.Op[DeviceKey] {
+	return typed.CheckOp[DeviceKey](&r.devicesOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *DevicesRepository) GetOp(key DeviceKey, into *datastore.Opt[datastore.Record[Device]]) datastore.GetOp {
+	return typed.GetOp(&r.devicesOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

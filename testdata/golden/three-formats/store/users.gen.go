@@ -93,6 +93,23 @@ func (r *UsersRepository) DeleteItem(ctx context.Context, key UserKey, precondit
 	return typed.DeleteItem(ctx, &r.usersOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *UsersRepository) UpdateAndGet(ctx context.Context, key UserKey, args ...datastore.UpdateArg[User]) (User, datastore.Revision[User], error) {
+	return typed.UpdateAndGet(ctx, &r.usersOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *UsersRepository) UpdateOrCreate(ctx context.Context, initial User, updates ...datastore.Update[User]) (User, datastore.Revision[User], error) {
+	return typed.UpdateOrCreate(ctx, &r.usersOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *UsersRepository) DeleteAndGet(ctx context.Context, key UserKey, preconditions ...datastore.Precondition[User]) (User, error) {
+	return typed.DeleteAndGet(ctx, &r.usersOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -144,6 +161,18 @@ func (r *UsersRepository) UpdateOp(key UserKey, args ...datastore.UpdateArg[User
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *UsersRepository) DeleteOp(key UserKey, preconditions ...datastore.Precondition[User]) datastore.Op[UserKey] {
 	return typed.DeleteOp[UserKey](&r.usersOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *UsersRepository) CheckOp(key UserKey, preconditions ...datastore.Precondition[User]) datastore.Op[UserKey] {
+	return typed.CheckOp[UserKey](&r.usersOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *UsersRepository) GetOp(key UserKey, into *datastore.Opt[datastore.Record[User]]) datastore.GetOp {
+	return typed.GetOp(&r.usersOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -11,6 +11,8 @@ import (
 // Query is a parsed query. Its values are those of encoding/json.
 type Query struct {
 	Order []Order
+	// Counts says that the selection is COUNT(1) (count.md).
+	Counts bool
 
 	// where holds the terms of the WHERE that are joined by AND.
 	where     []term

@@ -111,6 +111,12 @@ func (p *parser) selection() expression {
 		return property(nil)
 	}
 	p.expect("VALUE")
+	if p.query.Counts = p.accept("COUNT"); p.query.Counts {
+		p.expect("(")
+		p.expect("1")
+		p.expect(")")
+		return func(any) any { return 1 }
+	}
 	return p.or()
 }
 

@@ -1,0 +1,88 @@
+package typed
+
+import (
+	"context"
+	"errors"
+
+	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/engine"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
+)
+
+// UpdateAndGet is like [UpdateItem], and returns the item as this very write left it. If that does
+// not decode, the error is a [*datastore.DecodeError] which says that the write landed.
+//
+//go:noinline
+func UpdateAndGet[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, args ...datastore.UpdateArg[T]) (T, datastore.Revision[T], error) {
+	updates, guard := sortArguments(nil, args)
+	item, err := r.table.UpdateAndGet(ctx, r.table.UpdateOp(r.key(key), updates, &guard))
+	return written(r, "UpdateAndGet", item, err)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with the
+// updates applied. It returns the item as this very write left it.
+//
+//go:noinline
+func UpdateOrCreate[T, K, P any](ctx context.Context, r *Operations[T, K, P], initial T, updates ...datastore.Update[T]) (T, datastore.Revision[T], error) {
+	item, err := r.table.UpdateOrCreate(ctx, r.encode(initial), unwrapUpdates(updates))
+	return written(r, "UpdateOrCreate", item, err)
+}
+
+//go:noinline
+func unwrapUpdates[P any](updates []expr.Update[P]) []engine.Update {
+	unwrapped := make([]engine.Update, len(updates))
+	for i, update := range updates {
+		unwrapped[i] = box.Open(update)
+	}
+	return unwrapped
+}
+
+//go:noinline
+func written[T, K, P any](r *Operations[T, K, P], method string, item driver.Item, err error) (T, datastore.Revision[T], error) {
+	var record datastore.Record[T]
+	if err == nil {
+		record, err = r.decode(engine.ReaderOf(item), nil)
+		noteLanded(err)
+	}
+	return record.Item, record.Revision, r.table.Wrap(method, err)
+}
+
+func noteLanded(err error) {
+	if misfit, ok := errors.AsType[*datastore.DecodeError](err); ok {
+		misfit.Reason += "; the write landed"
+	}
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one gets it.
+// An item that does not decode stays.
+//
+//go:noinline
+func DeleteAndGet[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, preconditions ...datastore.Precondition[T]) (item T, err error) {
+	guard := gather(preconditions)
+	list := engine.List[datastore.Record[T]]{Decode: r.decode}
+	if err := r.table.DeleteAndGet(ctx, r.table.DeleteOp(r.key(key), &guard), &list); err != nil {
+		return item, r.table.Wrap("DeleteAndGet", err)
+	}
+	return list.Records[0].Item, nil
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if there is no item.
+//
+//go:noinline
+func GetOp[T, K, P any](r *Operations[T, K, P], key K, into *datastore.Opt[datastore.Record[T]]) datastore.GetOp {
+	if into == nil {
+		return datastore.GetOp(r.table.Lookup(r.key(key), nil))
+	}
+	return datastore.GetOp(r.table.Lookup(r.key(key), func(source driver.Reader) error {
+		if *into = (datastore.Opt[datastore.Record[T]]{}); source == nil {
+			return nil
+		}
+		record, err := r.decode(source, nil)
+		if err == nil {
+			*into = datastore.Some(record)
+		}
+		return err
+	}))
+}
