@@ -29,7 +29,8 @@ type Field struct {
 	Int64 bool
 	// Time is the format of go:time, or "".
 	Time string
-	Enum []string
+	// Enum holds an enum's values, and Constants their Go names, which are "" for a type of the application's.
+	Enum, Constants []string
 	// Values stands for each value of a go:map, and is otherwise nil.
 	Values *schema.Field
 	// Type is the value of go:type or go:text, or "". Text says that it is the latter.
@@ -102,7 +103,7 @@ func (d describer) add(declared *schema.Field, f *field) {
 		described.Time = t.time.Name
 	}
 	for _, c := range t.constants {
-		described.Enum = append(described.Enum, c.value)
+		described.Enum, described.Constants = append(described.Enum, c.value), append(described.Constants, c.name)
 	}
 	switch {
 	case t.kind == objectKind:

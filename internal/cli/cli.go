@@ -64,7 +64,8 @@ func RunWith(driver string, args []string, stdout, stderr io.Writer) int {
 	}
 	root.SetVersionTemplate(program + " {{.Version}}\n")
 	root.AddCommand(initCommand(), genCommand(), validateCommand(), diffCommand(), vetCommand(), exportCommand(), versionCommand(),
-		provisionCommand(p), verifyCommand(p), getCommand(p), queryCommand(p), scanCommand(p), driftCommand(p))
+		provisionCommand(p), verifyCommand(p), getCommand(p), queryCommand(p), scanCommand(p), driftCommand(p),
+		loadCommand(p), copyCommand(p))
 	root.SetHelpCommand(helpCommand())
 	root.SetOut(stdout)
 	root.SetErr(stderr)

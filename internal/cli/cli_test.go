@@ -21,7 +21,7 @@ func blueprintOf(name, moreSpec string) string {
 
 var orders = blueprintOf("orders", "")
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -31,23 +31,34 @@ type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
+func (p process) reaches(store location) bool { return store.driver == "" || store.driver == p.linked }
+
 func (p process) delegate(cmd *cobra.Command, driver string) error {
 	return deferSignals(cmd, func(ctx context.Context) error {
-		name := program + "-" + driver
-		path, err := exec.LookPath(name)
+		path, err := findProgram(ctx, cmd, driver)
 		if err != nil {
-			if path, err = buildProgram(ctx, cmd, name); err != nil {
-				return fmt.Errorf("this store needs the program %s: %w\nInstall it with: go install %s/cmd/%[1]s@%[4]s", name, err, module, installable())
-			}
+			return err
 		}
 		other := childProcess(ctx, path, p.args...)
-		other.Stdout, other.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+		other.Stdin, other.Stdout, other.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
 		err = other.Run()
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 			return exitStatus(max(exit.ExitCode(), exitFailure))
 		}
 		return err
 	})
+}
+
+// findProgram returns the path of the program that has a driver.
+func findProgram(ctx context.Context, cmd *cobra.Command, driver string) (string, error) {
+	name := program + "-" + driver
+	path, err := exec.LookPath(name)
+	if err != nil {
+		if path, err = buildProgram(ctx, cmd, name); err != nil {
+			return "", fmt.Errorf("this store needs the program %s: %w\nInstall it with: go install %s/cmd/%[1]s@%[4]s", name, err, module, installable())
+		}
+	}
+	return path, nil
 }
 
 // buildProgram builds from the source that this program came from, usually in the module

@@ -10,8 +10,8 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/internal/cli/drift"
 	"github.com/celerity-dsgen/dsgen/internal/cli/render"
-	"github.com/celerity-dsgen/dsgen/internal/cli/untypedstore"
 	"github.com/celerity-dsgen/dsgen/internal/diag"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
 
@@ -25,7 +25,7 @@ func driftCommand(p process) *cobra.Command {
 		Long: `Read every item of the named datastores, or of all, and count by field and cause those
 that generated code cannot decode, that fail Validate, or that cannot be put back because
 of a key or an index field. The exit status is 1 if any do. Fields that the schema does
-not declare are counted too, and do not change the exit status.`,
+not declare, and times in a spelling that compares wrongly, are counted too, and do not change it.`,
 		Example: "  celerity-dsgen drift orders --store postgres://localhost/shop",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return s.run(cmd, nil, args, func(open session) error {
@@ -58,7 +58,7 @@ not declare are counted too, and do not change the exit status.`,
 func countDrift(cmd *cobra.Command, open session, ds *schema.Datastore, sample uint) (drift.Report, error) {
 	counter, bar := drift.NewCounter(open.Blueprint, ds), newProgress(cmd.ErrOrStderr(), ds.Resource.Value)
 	defer bar.erase()
-	more, err := open.table(ds).Sample(cmd.Context(), int(sample), func(item untypedstore.Item) {
+	more, err := open.table(ds).Sample(cmd.Context(), int(sample), func(item driver.Value) {
 		counter.Add(item)
 		bar.advance(1)
 	})
@@ -73,8 +73,11 @@ func printDrift(cmd *cobra.Command, r drift.Report) {
 		items = "sampled items"
 	}
 	cmd.Printf("%s: %d of %d %s break the schema\n", diag.Printable(r.Datastore), r.Broken, r.Items, items)
-	for _, count := range slices.Concat(r.Faults, r.Undeclared) {
+	for i, count := range slices.Concat(r.Faults, r.Warnings, r.Undeclared) {
 		field, cause := strings.TrimSpace(count.Entity+" "+count.Field), cmp.Or(count.Cause, "not declared, which breaks nothing")
+		if i >= len(r.Faults) && count.Cause != "" {
+			cause = "warning: " + cause
+		}
 		cmd.Printf("%10d  %s (%s)\n", count.Items, diag.Printable(field+": "+cause), percent(count.Share))
 	}
 }

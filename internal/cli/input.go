@@ -73,21 +73,53 @@ func (l loaded) only(resources []string) ([]*schema.Datastore, error) {
 	}), nil
 }
 
-// checked returns a blueprint in which neither the reader nor the generator finds an error.
-// Two datastores may need the same Go name, since they may be in different packages.
+// checked returns a blueprint in which neither the reader nor the generator finds an error. If its
+// datastores cannot share a package, they may be in those of the module's lines, or each in its own.
 func (in *input) checked(cmd *cobra.Command, args []string) (checked.Blueprint, error) {
 	source, err := in.load(args)
-	if err == nil {
-		var problems []schema.Diagnostic
-		for _, ds := range source.datastores {
-			problems = append(problems, problemsOf(ds)...)
-		}
-		err = report(cmd, diag.Merge(source.diagnostics, problems))
-	}
 	if err != nil {
 		return checked.Blueprint{}, err
 	}
-	return checked.New(source.datastores), nil
+	packages := [][]*schema.Datastore{source.datastores}
+	problems := problemsOf(source.datastores...)
+	if diag.HasErrors(problems) && len(source.datastores) > 1 {
+		for _, split := range [][][]string{splitByModule(source.path), nil} {
+			apart := source.packages(split)
+			if own := problemsIn(apart); !diag.HasErrors(own) {
+				packages, problems = apart, own
+				break
+			}
+		}
+	}
+	if err := report(cmd, diag.Merge(source.diagnostics, problems)); err != nil {
+		return checked.Blueprint{}, err
+	}
+	return checked.InPackages(source.datastores, packages), nil
+}
+
+// packages returns the datastores of each list of resources, and then by itself each that is in none.
+func (l loaded) packages(lists [][]string) (packages [][]*schema.Datastore) {
+	placed := map[*schema.Datastore]bool{}
+	for _, resources := range lists {
+		inside, _ := l.only(resources) // A line's own mistake is for gen to report.
+		packages = append(packages, inside)
+		for _, ds := range inside {
+			placed[ds] = true
+		}
+	}
+	for _, ds := range l.datastores {
+		if !placed[ds] {
+			packages = append(packages, []*schema.Datastore{ds})
+		}
+	}
+	return packages
+}
+
+func problemsIn(packages [][]*schema.Datastore) (problems []schema.Diagnostic) {
+	for _, inside := range packages {
+		problems = append(problems, problemsOf(inside...)...)
+	}
+	return problems
 }
 
 // report prints the diagnostics, and fails if any is an error.

@@ -22,14 +22,15 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// install puts the program, and the one for PostgreSQL, on PATH.
+// install puts the program, and those for the stores, on PATH.
 func install(t *testing.T) {
 	t.Helper()
 	self, err := os.Executable()
 	must(t, err)
 	bin := t.TempDir()
-	must(t, os.Symlink(self, filepath.Join(bin, program)))
-	must(t, os.Symlink(self, filepath.Join(bin, program+"-postgres")))
+	for _, suffix := range []string{"", "-postgres", "-dynamodb", "-firestore", "-cosmos"} {
+		must(t, os.Symlink(self, filepath.Join(bin, program+suffix)))
+	}
 	t.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	t.Setenv("GORACE", "atexit_sleep_ms=0")
 	// A child inherits a signal that is ignored, as in a background job, but not one that is caught.

@@ -8,16 +8,15 @@ import (
 func TestADryRunPrintsThePlanAndChangesNothing(t *testing.T) {
 	const more = "indexes: [{name: byEmail, fields: [email]}]\n      timeToLive: {fieldName: until, enabled: true}"
 	for name, c := range map[string]struct {
-		url         func(*testing.T) string
 		first, then string
 		steps       int
 	}{
-		"postgres": {func(t *testing.T) string { return onPostgres(t).URL }, `CREATE TABLE IF NOT EXISTS "plan_orders"`, `orders: create index "byEmail"`, 2},
-		"dynamodb": {func(t *testing.T) string { return onMoto(t).URL }, "orders: create the table plan_orders", "orders: create the index byEmail", 2},
-		"cosmos":   {onCosmos, `orders: create the container "plan_orders"`, `for index "byEmail"`, 2},
+		"postgres": {`CREATE TABLE IF NOT EXISTS "plan_orders"`, `orders: create index "byEmail"`, 2},
+		"dynamodb": {"orders: create the table plan_orders", "orders: create the index byEmail", 2},
+		"cosmos":   {`orders: create the container "plan_orders"`, `for index "byEmail"`, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
-			url := c.url(t)
+			url := stores[name](t)
 			enter(t, files{"first.yaml": orders, "then.yaml": blueprintOf("orders", more)})
 			for _, stage := range [][2]string{{"first.yaml", c.first}, {"then.yaml", c.then}} {
 				arguments := " --table-prefix plan_ " + stage[0]

@@ -3,35 +3,61 @@ package cli
 import (
 	"bufio"
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/celerity-dsgen/dsgen/internal/cli/render"
+	"github.com/celerity-dsgen/dsgen/internal/cli/itemfile"
 	"github.com/celerity-dsgen/dsgen/internal/cli/untypedstore"
+	"github.com/celerity-dsgen/dsgen/internal/diag"
 )
 
-const keysHelp = "Items are printed as they are stored, one JSON object a line. Put -- before a key that starts with a minus sign."
+const keysHelp = "Items are printed as they are stored, one JSON object a line. Put -- before a key that starts with a minus sign.\n\n" +
+	"With --entity, and in a datastore that has templates and no entities, the values are the parts of composed keys, in order."
+
+// viewFlags say what the values of get and query are.
+type viewFlags struct {
+	entity   string
+	asStored bool
+}
+
+func (f *viewFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.entity, "entity", "", "read only the entity `NAME`, by the parts of its keys")
+	cmd.Flags().BoolVar(&f.asStored, "stored", false, "take composed keys as they are stored, and not their parts")
+}
+
+func (f *viewFlags) open(s session) (*untypedstore.View, error) {
+	if f.entity != "" && f.asStored {
+		return nil, usagef("--entity takes a key's parts, so it cannot go with --stored")
+	}
+	return untypedstore.NewView(s.driver, s.Blueprint, s.Datastores[0], f.entity, f.asStored)
+}
 
 func getCommand(p process) *cobra.Command {
 	s := storeFlags{process: p}
+	var f viewFlags
 	cmd := &cobra.Command{
-		Use:         "get DATASTORE PARTITION [SORT] --store URL",
+		Use:         "get DATASTORE VALUE... --store URL",
 		Short:       "Print one item",
-		Long:        "Print one item. The exit status is 1 if there is none.\n\n" + keysHelp,
+		Long:        "Print the item with the given partition and sort values. The exit status is 1 if there is none.\n\n" + keysHelp,
 		Annotations: map[string]string{keysAnnotation: ""},
-		Example:     "  celerity-dsgen get orders c1 o1 --store postgres://localhost/shop",
+		Example:     "  celerity-dsgen get orders c1 o1 --store postgres://localhost/shop\n  celerity-dsgen get app --entity invoice acme 2026-01 7",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return s.run(cmd, nil, args[:1], func(open session) error {
-				item, err := open.table(open.Datastores[0]).Get(cmd.Context(), args[1:])
+				view, err := f.open(open)
 				if err != nil {
 					return err
 				}
-				return printItem(cmd.OutOrStdout(), item)
+				item, err := view.Get(cmd.Context(), args[1:])
+				if err != nil {
+					return err
+				}
+				_, err = cmd.OutOrStdout().Write(append(itemfile.AppendPlain(nil, open.Items(open.Datastores[0]).Declared(item)), '\n'))
+				return err
 			})
 		},
 	}
-	s.register(cmd, cobra.RangeArgs(2, 3))
+	s.register(cmd, cobra.MinimumNArgs(1))
+	f.register(cmd)
 	return cmd
 }
 
@@ -41,10 +67,11 @@ var rangeFlags = []struct{ name, meaning string }{
 
 func queryCommand(p process) *cobra.Command {
 	s := storeFlags{process: p}
+	var f viewFlags
 	var q untypedstore.Query
 	var limit uint
 	cmd := &cobra.Command{
-		Use:         "query DATASTORE PARTITION --store URL",
+		Use:         "query DATASTORE VALUE... --store URL",
 		Short:       "Print the items of one partition",
 		Long:        "Print the items of one partition, of the table or of an index, in order.\nGive one range on the sort field, or --ge with --le.\n\n" + keysHelp,
 		Annotations: map[string]string{keysAnnotation: ""},
@@ -53,17 +80,22 @@ func queryCommand(p process) *cobra.Command {
 			if err := readRange(cmd, &q); err != nil {
 				return err
 			}
-			q.Partition, q.PageSize = args[1], pageSize(limit)
+			q.Given, q.PageSize = args[1:], pageSize(limit)
 			return s.run(cmd, nil, args[:1], func(open session) error {
-				records, err := open.table(open.Datastores[0]).Query(cmd.Context(), q)
+				view, err := f.open(open)
 				if err != nil {
 					return err
 				}
-				return printItems(cmd, records, limit)
+				records, err := view.Query(cmd.Context(), q)
+				if err != nil {
+					return err
+				}
+				return printItems(cmd, open, records, listing{limit: limit})
 			})
 		},
 	}
-	s.register(cmd, cobra.ExactArgs(2))
+	s.register(cmd, cobra.MinimumNArgs(1))
+	f.register(cmd)
 	limitFlag(cmd, &limit)
 	cmd.Flags().StringVar(&q.Index, "index", "", "read the index called `NAME`")
 	cmd.Flags().BoolVar(&q.Descending, "descending", false, "reverse the order")
@@ -91,19 +123,25 @@ func readRange(cmd *cobra.Command, q *untypedstore.Query) error {
 func scanCommand(p process) *cobra.Command {
 	s := storeFlags{process: p}
 	var limit uint
+	var format string
 	cmd := &cobra.Command{
-		Use:     "scan DATASTORE --store URL",
-		Short:   "Print every item of a datastore",
-		Long:    "Print every item of a datastore as it is stored, one JSON object a line, in no particular order.",
+		Use:   "scan DATASTORE --store URL",
+		Short: "Print every item of a datastore",
+		Long: `Print every item of a datastore as it is stored, one JSON object a line, in no particular order.
+With --format dynamodb it prints DynamoDB's JSON, which also holds the sets and binary data that no schema declares.`,
 		Example: "  celerity-dsgen scan orders --limit 100 --store postgres://localhost/shop",
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if format != "json" && format != "dynamodb" {
+				return usagef("--format is json or dynamodb")
+			}
 			return s.run(cmd, nil, args, func(open session) error {
-				return printItems(cmd, open.table(open.Datastores[0]).Scan(cmd.Context(), pageSize(limit)), limit)
+				return printItems(cmd, open, open.table(open.Datastores[0]).Scan(cmd.Context(), pageSize(limit)), listing{limit, format == "dynamodb"})
 			})
 		},
 	}
 	s.register(cmd, cobra.ExactArgs(1))
 	limitFlag(cmd, &limit)
+	cmd.Flags().StringVar(&format, "format", "json", "print this `FORMAT`: json or dynamodb")
 	return cmd
 }
 
@@ -120,21 +158,36 @@ func pageSize(limit uint) int {
 	return int(limit)
 }
 
-func printItems(cmd *cobra.Command, records untypedstore.Records, limit uint) (err error) {
-	out := bufio.NewWriter(cmd.OutOrStdout())
-	defer func() { err = errors.Join(err, out.Flush()) }()
-	var printed uint
-	for record, err := range records {
-		if err == nil {
-			err = printItem(out, record.Item)
-		}
-		if printed++; err != nil || printed == limit {
-			return err
-		}
-	}
-	return nil
+type listing struct {
+	limit      uint
+	asDynamoDB bool
 }
 
-func printItem(w io.Writer, item untypedstore.Item) error {
-	return render.JSONLine(w, untypedstore.Printable(item))
+// printItems goes on after an item that the format cannot hold.
+func printItems(cmd *cobra.Command, open session, records untypedstore.Records, l listing) error {
+	ds := open.Datastores[0]
+	items, out := open.Items(ds), bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
+	var line []byte
+	var seen uint
+	skipped := false
+	for record, err := range records {
+		if err != nil {
+			return errors.Join(err, out.Flush())
+		}
+		if item := items.Declared(record.Item); l.asDynamoDB {
+			line, err = itemfile.AppendDynamoDB(line[:0], item)
+		} else {
+			line = itemfile.AppendPlain(line[:0], item)
+		}
+		if err != nil {
+			skipped = true
+			cmd.PrintErrln(diag.Printable(open.table(ds).NameOf(record.Item) + ": " + err.Error()))
+		} else if _, err := out.Write(append(line, '\n')); err != nil {
+			return err
+		}
+		if seen++; seen == l.limit {
+			break
+		}
+	}
+	return finding(skipped, out.Flush())
 }

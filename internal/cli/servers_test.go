@@ -10,9 +10,11 @@ import (
 	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/cosmosserver/fake"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/ddbserver"
+	"github.com/celerity-dsgen/dsgen/internal/testserver/fsserver"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/pgserver"
 	_ "github.com/celerity-dsgen/dsgen/runtime/cosmos"
 	_ "github.com/celerity-dsgen/dsgen/runtime/dynamodb"
+	_ "github.com/celerity-dsgen/dsgen/runtime/firestore"
 	_ "github.com/celerity-dsgen/dsgen/runtime/postgres"
 )
 
@@ -21,6 +23,7 @@ var (
 	stopServers []func()
 	onPostgres  = shared("postgres", pgserver.Start)
 	onMoto      = shared("dynamodb", ddbserver.StartMoto)
+	onFirestore = shared("firestore", fsserver.Start)
 )
 
 // onCosmos returns the URL of a fake account of the test's own.

@@ -54,27 +54,13 @@ func validateCommand() *cobra.Command {
 
 // validate checks Go names within each package. A datastore that is in none is checked by itself.
 func validate(source loaded, only []string) ([]schema.Diagnostic, error) {
-	packages := [][]string{only}
+	lists := [][]string{only}
 	if only == nil {
-		packages = splitByModule(source.path)
+		lists = splitByModule(source.path)
+	} else if _, err := source.only(only); err != nil {
+		return nil, err
 	}
-	problems, inPackage := checked.DynamoDBNameWarnings(source.datastores), map[*schema.Datastore]bool{}
-	for _, resources := range packages {
-		inside, err := source.only(resources)
-		if err != nil && only != nil { // A line's own mistake is for gen to report.
-			return nil, err
-		}
-		problems = append(problems, problemsOf(inside...)...)
-		for _, ds := range inside {
-			inPackage[ds] = true
-		}
-	}
-	for _, ds := range source.datastores {
-		if !inPackage[ds] {
-			problems = append(problems, problemsOf(ds)...)
-		}
-	}
-	return diag.Merge(source.diagnostics, problems), nil
+	return diag.Merge(source.diagnostics, append(checked.DynamoDBNameWarnings(source.datastores), problemsIn(source.packages(lists))...)), nil
 }
 
 // splitByModule returns the --datastore flags of each //go:generate line that reads the blueprint.

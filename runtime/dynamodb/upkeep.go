@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/dynamoname"
 	"github.com/celerity-dsgen/dsgen/internal/storage/upkeep"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/dynamodb/wire"
@@ -91,7 +92,7 @@ func (t *table) Describe(ctx context.Context) (d upkeep.Description, err error) 
 		d.Indexes = append(d.Indexes, driver.Index{Name: name, Keys: keys})
 	}
 	if d.TimeToLive, err = t.timeToLive(ctx); d.TimeToLive != "" {
-		d.TimeToLive = wire.FieldName(d.TimeToLive)
+		d.TimeToLive = dynamoname.Field(d.TimeToLive)
 	}
 	return d, err
 }
@@ -108,9 +109,9 @@ func keysOf(live *types.TableDescription, elements []types.KeySchemaElement) (ke
 		}
 		switch attributeType(live, name) {
 		case "S":
-			*role = driver.KeyField{Name: wire.FieldName(name), Kind: driver.String}
+			*role = driver.KeyField{Name: dynamoname.Field(name), Kind: driver.String}
 		case "N":
-			*role = driver.KeyField{Name: wire.FieldName(name), Kind: driver.Number}
+			*role = driver.KeyField{Name: dynamoname.Field(name), Kind: driver.Number}
 		default:
 			return keys, fmt.Errorf("has the binary key %q, where a blueprint's keys are strings or numbers", name)
 		}

@@ -93,8 +93,8 @@ func TestInsertMissingChangesNoItem(t *testing.T) {
 		f := newFixture(t, mode)
 		must(t, f.write(put("2", `{"mine": true}`)))
 		before, odd := f.get("2"), put(`a"{,\`, `{"text": "\\\"{,}", "n": 9007199254740993}`)
-		if n, err := f.InsertMissing(t.Context(), []driver.Write{odd, put("2", `{}`), put("1", `{}`)}); n != 2 || err != nil {
-			t.Errorf("inserted %d, %v; want 2", n, err)
+		if present, err := f.InsertMissing(t.Context(), []driver.Write{odd, put("2", `{}`), put("1", `{}`)}); len(present) != 1 || present[0] != 1 || err != nil {
+			t.Errorf("got %d, %v; want the second", present, err)
 		}
 		if got := f.get(`a"{,\`); f.get("2") != before || got.Stamp != odd.Stamp || got.Fields.Field("text") != odd.Item.Field("text") || got.Fields.Field("n") != odd.Item.Field("n") {
 			t.Errorf("got %v and %v", f.get("2"), got)

@@ -44,7 +44,9 @@ type comparison struct {
 	datastore     string
 	// entities are those that the part being compared belongs to, or nil for all.
 	entities []string
-	changes  []Change
+	// keys are the subjects of the table's key fields.
+	keys    []string
+	changes []Change
 }
 
 // Between returns the changes from one version to the next.
@@ -60,6 +62,7 @@ func Between(before, after checked.Blueprint) []Change {
 			c.table(old, now)
 			c.indexes(old, now)
 			c.items(old, now)
+			c.templates(old, now)
 		}
 	})
 	return c.changes
@@ -89,9 +92,14 @@ func (c *comparison) add(class Class, subject, format string, args ...any) {
 
 func (c *comparison) goName(subject, old, now string) {
 	if old != now {
-		c.add(Breaking, subject, "the Go name changed from %s to %s", old, now)
-		c.changes[len(c.changes)-1].goOnly = true
+		c.breaksCode(subject, "the Go name changed from %s to %s", old, now)
 	}
+}
+
+// breaksCode adds a change that leaves what is stored as it is.
+func (c *comparison) breaksCode(subject, format string, args ...any) {
+	c.add(Breaking, subject, format, args...)
+	c.changes[len(c.changes)-1].goOnly = true
 }
 
 // within limits the changes that follow to some entities, until the function that it returns is called.
@@ -130,6 +138,10 @@ func (c *comparison) table(oldStore, newStore *schema.Datastore) {
 func (c *comparison) items(old, now *schema.Datastore) {
 	if before, after := discriminator(old), discriminator(now); before != after {
 		c.add(Breaking, "discriminator", "changed from %s to %s", before, after)
+	}
+	c.keys = nil
+	for _, key := range checked.Keys(now).Fields() {
+		c.keys = append(c.keys, "field "+checked.Child("", key.Name))
 	}
 	c.fields("field ", "", old.Fields, now.Fields)
 	pair(old.Entities, now.Entities, func(e *schema.Entity) string { return e.Name.Value }, func(name string, before, after *schema.Entity) {

@@ -2,7 +2,9 @@ package changes
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
 	"github.com/celerity-dsgen/dsgen/schema"
@@ -77,16 +79,50 @@ func presence(f *schema.Field) string {
 	return text
 }
 
+func constantTags(f *schema.Field) (tags []string) {
+	for _, tag := range f.Tags {
+		if strings.Contains(tag.Value, "go:const") {
+			tags = append(tags, tag.Value)
+		}
+	}
+	return tags
+}
+
+// types reports whether the two are stored alike, so that the rest of them can be compared.
+func (c *comparison) types(subject string, old, now *schema.Field) bool {
+	from, to := c.before.TypeOf(old), c.after.TypeOf(now)
+	before, after := c.before.Go.Fields[old], c.after.Go.Fields[now]
+	isRespelled := strings.HasPrefix(before.Time, "rfc3339") && strings.HasPrefix(after.Time, "rfc3339") && before.Type == after.Type
+	switch {
+	case from == to:
+	case c.before.StoredTypeOf(old) == c.after.StoredTypeOf(now):
+		if old.Items == nil { // Otherwise it is its elements' type, which comes next.
+			c.breaksCode(subject, "the Go type changed from %s to %s", from, to)
+		}
+	case isRespelled && !after.KeyPart && !slices.Contains(c.keys, subject):
+		c.add(Backfill, subject, "now written as %s and not as %s; stored times in another spelling compare wrongly until they are put again", after.Time, before.Time)
+	default:
+		c.add(Breaking, subject, "the type changed from %s to %s", from, to)
+		return false
+	}
+	return true
+}
+
 func (c *comparison) value(label, path string, old, now *schema.Field) {
 	subject := label + path
-	if before, after := c.before.TypeOf(old), c.after.TypeOf(now); before != after {
-		c.add(Breaking, subject, "the type changed from %s to %s", before, after)
+	if !c.types(subject, old, now) {
 		return
 	}
 	before, after := c.before.Go.Fields[old], c.after.Go.Fields[now]
-	for _, value := range before.Enum {
-		if !slices.Contains(after.Enum, value) {
+	if before.Hidden != after.Hidden {
+		c.breaksCode(subject, "%s", map[bool]string{true: "now left out of JSON", false: "no longer left out of JSON, so clients may see it and set it"}[after.Hidden])
+	}
+	for i, value := range before.Enum {
+		switch j := slices.Index(after.Enum, value); {
+		case j < 0:
 			c.add(Breaking, subject, "the value %q was removed, and its constant with it", value)
+		case !slices.Equal(constantTags(old), constantTags(now)): // Any other cause of a new name is reported where it lies.
+			c.goName(fmt.Sprintf("%s value %q", subject, value), before.Constants[i], after.Constants[j])
 		}
 	}
 	for _, value := range after.Enum {

@@ -5,6 +5,7 @@ package checked
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,9 +20,23 @@ type Blueprint struct {
 	Go         generator.Description
 }
 
-// New describes the datastores.
+// New describes datastores that share a package.
 func New(datastores []*schema.Datastore) Blueprint {
 	return Blueprint{datastores, generator.Describe(datastores)}
+}
+
+// InPackages describes each datastore within its own package, since that decides what a shared type's name means.
+func InPackages(datastores []*schema.Datastore, packages [][]*schema.Datastore) Blueprint {
+	b := Blueprint{datastores, generator.Describe(nil)}
+	for _, inside := range packages {
+		d := generator.Describe(inside)
+		maps.Copy(b.Go.Repositories, d.Repositories)
+		maps.Copy(b.Go.Items, d.Items)
+		maps.Copy(b.Go.Fields, d.Fields)
+		maps.Copy(b.Go.Templates, d.Templates)
+		maps.Copy(b.Go.Queries, d.Queries)
+	}
+	return b
 }
 
 // CheckTableNames fails if a table's name is still unknown.
@@ -34,35 +49,58 @@ func (b Blueprint) CheckTableNames() error {
 	return nil
 }
 
-// TypeOf spells a field's stored type, and what its tags make of it.
-func (b Blueprint) TypeOf(f *schema.Field) string {
-	switch tagged := b.Go.Fields[f]; {
+// TypeOf spells a field's stored type, what its tags make of it, and the name of a type of the application's.
+func (b Blueprint) TypeOf(f *schema.Field) string { return b.spellType(f, true) }
+
+// StoredTypeOf is TypeOf without the names that only Go knows.
+func (b Blueprint) StoredTypeOf(f *schema.Field) string { return b.spellType(f, false) }
+
+func (b Blueprint) spellType(f *schema.Field, withNames bool) (text string) {
+	tagged := b.Go.Fields[f]
+	switch {
 	case tagged.Int64:
-		return "int64"
+		text = "int64"
 	case tagged.Time != "":
-		return tagged.Time + " time"
+		text = tagged.Time + " time"
 	case tagged.Enum != nil:
-		return "enum"
+		text = "enum"
+	case tagged.Bytes:
+		text = "bytes"
+	case tagged.Text && f.Type == schema.Number:
+		text = "decimal"
 	case tagged.Values != nil:
-		return "map of " + b.TypeOf(tagged.Values)
+		text = "map of " + b.spellType(tagged.Values, withNames)
+	case tagged.Set:
+		text = "set of " + b.spellType(f.Items, withNames)
 	case f.Items != nil:
-		return "array of " + b.TypeOf(f.Items)
+		text = "array of " + b.spellType(f.Items, withNames)
 	default:
-		return string(f.Type)
+		text = string(f.Type)
 	}
+	if tagged.Type != "" && withNames {
+		text += " as " + tagged.Type
+	}
+	return text
 }
 
-// MustBeStored reports whether an item that lacks a top-level field breaks its schema.
-// A null in an index field is stored as absent, so there nullable means optional.
-func MustBeStored(ds *schema.Datastore, f *schema.Field) bool {
-	return f.Required && (!f.Nullable || !slices.ContainsFunc(ds.Indexes, func(index schema.Index) bool {
-		return index.Partition.Name.Value == f.Name.Value || index.Sort != nil && index.Sort.Name.Value == f.Name.Value
+// MustBeStored reports whether an object that lacks a member breaks its schema. An empty set is absent.
+func (b Blueprint) MustBeStored(f *schema.Field) bool { return f.Required && !b.Go.Fields[f].Set }
+
+// MustBeInItem is MustBeStored for a top-level field. A null in an index field is stored as absent, so there
+// nullable means optional. A composed index field is absent while a part is, and a key can hold its parts alone.
+func (b Blueprint) MustBeInItem(ds *schema.Datastore, f *schema.Field) bool {
+	name, tagged := f.Name.Value, b.Go.Fields[f]
+	if name == ds.PartitionKey.Name.Value || ds.SortKey != nil && name == ds.SortKey.Name.Value {
+		return true
+	}
+	return b.MustBeStored(f) && !tagged.Composed && !tagged.KeyPart && (!f.Nullable || !slices.ContainsFunc(ds.Indexes, func(index schema.Index) bool {
+		return index.Partition.Name.Value == name || index.Sort != nil && index.Sort.Name.Value == name
 	}))
 }
 
 // Table returns what the generated package tells a driver of a datastore.
 func Table(ds *schema.Datastore) driver.Schema {
-	table := driver.Schema{Name: ds.Table, Keys: keys(ds.PartitionKey, ds.SortKey)}
+	table := driver.Schema{Name: ds.Table, Keys: Keys(ds)}
 	for _, index := range ds.Indexes {
 		table.Indexes = append(table.Indexes, driver.Index{Name: index.Name.Value, Keys: keys(index.Partition, index.Sort)})
 	}
@@ -71,6 +109,9 @@ func Table(ds *schema.Datastore) driver.Schema {
 	}
 	return table
 }
+
+// Keys returns the keys of a datastore's table.
+func Keys(ds *schema.Datastore) driver.Keys { return keys(ds.PartitionKey, ds.SortKey) }
 
 func keys(partition, sort *schema.Field) driver.Keys {
 	return driver.Keys{Partition: keyField(partition), Sort: keyField(sort)}

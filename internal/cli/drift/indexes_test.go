@@ -1,6 +1,7 @@
 package drift_test
 
 import (
+	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -39,33 +40,26 @@ func TestDriftFindsTheItemsThatCannotBePutBack(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			item := map[string]any{"pk": c.key, "sk": c.key, "entityType": c.entity, "email": c.email, "audit": map[string]any{}}
 			counter := drift.NewCounter(b, ds)
-			sound := counter.Add(item)
+			sound := len(counter.Add(valueOf(t, item))) == 0
 			if faults := counter.Report().Faults; sound != (c.want == "") || !sound && !strings.Contains(faults[0].Cause, c.want) {
 				t.Errorf("got %v, want %q", faults, c.want)
 			}
-			if err := putBack(t, checked.Table(ds), item); sound && err != nil || !sound && !errors.Is(err, datastore.ErrInvalidArgument) {
+			if err := putBack(t, checked.Table(ds), valueOf(t, item)); sound && err != nil || !sound && !errors.Is(err, datastore.ErrInvalidArgument) {
 				t.Errorf("drift finds it sound: %v; the put gives: %v", sound, err)
 			}
 		})
 	}
 }
 
-func putBack(t *testing.T, table driver.Schema, item map[string]any) error {
+func valueOf(t *testing.T, item map[string]any) driver.Value {
 	t.Helper()
-	var b driver.Builder
-	for name, v := range item {
-		switch v := v.(type) {
-		case string:
-			b.Add(name, driver.StringValue(v))
-		case bool:
-			b.Add(name, driver.BoolValue(v))
-		case nil:
-			b.Add(name, driver.NullValue())
-		default:
-			b.Add(name, new(driver.Builder).Finish(driver.Object))
-		}
-	}
-	store, fields := memory.New(), b.Finish(driver.Object)
+	text, _ := json.Marshal(item)
+	return parse(t, string(text))
+}
+
+func putBack(t *testing.T, table driver.Schema, fields driver.Value) error {
+	t.Helper()
+	store := memory.New()
 	key, _ := table.Of(fields)
 	if _, err := store.Table(table).Write(t.Context(), &driver.Write{Kind: driver.PutItem, Key: key, Item: fields}); err != nil {
 		t.Fatal(err)

@@ -1,7 +1,6 @@
 package drift_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +10,8 @@ import (
 	"github.com/celerity-dsgen/dsgen/blueprint"
 	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
 	"github.com/celerity-dsgen/dsgen/internal/cli/drift"
+	"github.com/celerity-dsgen/dsgen/internal/cli/itemfile"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
 // count returns the report on items, given as JSON, of a datastore with the key id.
@@ -30,14 +31,20 @@ func count(t *testing.T, spec, schema string, items ...string) drift.Report {
 	}
 	counter := drift.NewCounter(checked.New(datastores), datastores[0])
 	for _, text := range items {
-		var item map[string]any
-		decoder := json.NewDecoder(strings.NewReader(text))
-		if decoder.UseNumber(); decoder.Decode(&item) != nil {
-			t.Fatalf("no JSON: %s", text)
-		}
-		counter.Add(item)
+		counter.Add(parse(t, text))
 	}
 	return counter.Report()
+}
+
+// parse reads an item in plain JSON or in DynamoDB's.
+func parse(t *testing.T, text string) (item driver.Value) {
+	t.Helper()
+	for e, err := range itemfile.Read(strings.NewReader(text), "id") {
+		if item = e.Item; err != nil || e.Err != nil {
+			t.Fatalf("%s: %v, %v", text, err, e.Err)
+		}
+	}
+	return item
 }
 
 const byID = "keys: {partitionKey: id}"

@@ -73,7 +73,7 @@ func agree(t *testing.T, golden string, validate func(datastore.Driver) error) {
 		}
 		_, err := store.Table(table).Write(t.Context(), &driver.Write{Kind: driver.PutItem, Key: key, Item: fields})
 		must(t, err)
-		byCode, bySchema, byDrift := validate(store), compiled.Validate(item), counter.Add(item)
+		byCode, bySchema, byDrift := validate(store), compiled.Validate(item), len(counter.Add(fields)) == 0
 		if (bySchema == nil) != (byCode == nil) || byDrift != (byCode == nil) {
 			t.Fatalf("%v\ngenerated code: %v\nJSON Schema: %v\ndrift finds it sound: %v", item, byCode, bySchema, byDrift)
 		}

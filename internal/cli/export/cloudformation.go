@@ -7,9 +7,11 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
 	"github.com/celerity-dsgen/dsgen/internal/cli/render"
+	"github.com/celerity-dsgen/dsgen/internal/storage/dynamoname"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
@@ -45,9 +47,8 @@ type (
 	}
 )
 
-// notLiteral matches a field's name that would not arrive as it is: CloudFormation resolves
-// references in any text, and the driver stores the empty name under a stand-in.
-var notLiteral = regexp.MustCompile(`^$|^_dsgen_empty_*$|\{\{resolve:`)
+// dynamicReference starts what CloudFormation resolves in any text.
+const dynamicReference = "{{resolve:"
 
 // cloudFormation writes the tables that Provision would create. They outlive their stack, since they hold data.
 func cloudFormation(w io.Writer, b checked.Blueprint) error {
@@ -58,8 +59,8 @@ func cloudFormation(w io.Writer, b checked.Blueprint) error {
 	tables := map[string]bool{}
 	for _, ds := range b.Datastores {
 		p := propertiesOf(checked.Table(ds))
-		if slices.ContainsFunc(p.AttributeDefinitions, func(a attributeDefinition) bool { return notLiteral.MatchString(a.AttributeName) }) ||
-			ds.TimeToLive != nil && notLiteral.MatchString(ds.TimeToLive.Name.Value) {
+		if slices.ContainsFunc(p.AttributeDefinitions, func(a attributeDefinition) bool { return strings.Contains(a.AttributeName, dynamicReference) }) ||
+			ds.TimeToLive != nil && strings.Contains(ds.TimeToLive.Name.Value, dynamicReference) {
 			return fmt.Errorf("a template cannot spell the name of a key, index or time-to-live field of %q; rename it, or use provision", ds.Resource.Value)
 		}
 		if tables[p.TableName] {
@@ -106,7 +107,7 @@ func propertiesOf(table driver.Schema) tableProperties {
 		p.GlobalSecondaryIndexes = append(p.GlobalSecondaryIndexes, global)
 	}
 	if table.TimeToLive != "" {
-		p.TimeToLiveSpecification = &timeToLive{table.TimeToLive, true}
+		p.TimeToLiveSpecification = &timeToLive{dynamoname.Attribute(table.TimeToLive), true}
 	}
 	return p
 }
@@ -114,14 +115,14 @@ func propertiesOf(table driver.Schema) tableProperties {
 // define adds the fields to the table's attributes, and returns them as a key schema.
 func (p *tableProperties) define(keys driver.Keys) (elements []keyElement) {
 	for i, field := range keys.Fields() {
-		definition := attributeDefinition{field.Name, "S"}
+		definition := attributeDefinition{dynamoname.Attribute(field.Name), "S"}
 		if field.Kind == driver.Number {
 			definition.AttributeType = "N"
 		}
 		if !slices.Contains(p.AttributeDefinitions, definition) {
 			p.AttributeDefinitions = append(p.AttributeDefinitions, definition)
 		}
-		elements = append(elements, keyElement{field.Name, []string{"HASH", "RANGE"}[i]})
+		elements = append(elements, keyElement{definition.AttributeName, []string{"HASH", "RANGE"}[i]})
 	}
 	return elements
 }

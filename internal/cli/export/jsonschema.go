@@ -1,14 +1,21 @@
 package export
 
 import (
+	"fmt"
 	"io"
 	"math"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/celerity-dsgen/dsgen/internal/cli/checked"
 	"github.com/celerity-dsgen/dsgen/internal/cli/render"
+	"github.com/celerity-dsgen/dsgen/internal/storage/keytemplate"
+	"github.com/celerity-dsgen/dsgen/internal/storage/scalar"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/schema"
 )
 
@@ -19,6 +26,7 @@ type node struct {
 	Description string           `json:"description,omitempty"`
 	Type        []string         `json:"type,omitempty"`
 	Format      string           `json:"format,omitempty"`
+	Encoding    string           `json:"contentEncoding,omitempty"`
 	Pattern     string           `json:"pattern,omitempty"`
 	Enum        []*string        `json:"enum,omitempty"`
 	Minimum     int64            `json:"minimum,omitempty"`
@@ -33,45 +41,113 @@ type node struct {
 	Definitions map[string]*node `json:"$defs,omitempty"`
 }
 
+// schemaWriter builds one document.
+type schemaWriter struct {
+	checked.Blueprint
+	definitions map[string]*node
+	// shared holds the name of the definition of each type of a map's values. Maps of maps could otherwise double the output at each level.
+	shared map[*schema.Field]string
+}
+
 // jsonSchema describes items as they are stored, one definition a datastore. The document
 // itself accepts an item of any of them.
 func jsonSchema(w io.Writer, b checked.Blueprint) error {
-	root := &node{Dialect: "https://json-schema.org/draft/2020-12/schema", Definitions: map[string]*node{}}
+	s := schemaWriter{b, map[string]*node{}, map[*schema.Field]string{}}
+	root := &node{Dialect: "https://json-schema.org/draft/2020-12/schema", Definitions: s.definitions}
 	for _, ds := range b.Datastores {
-		item := &node{Description: ds.Description}
+		s.definitions[ds.Resource.Value], root.AnyOf = &node{Description: ds.Description}, append(root.AnyOf, reference(ds.Resource.Value))
+	}
+	for _, ds := range b.Datastores {
+		item, items := s.definitions[ds.Resource.Value], b.Items(ds)
+		if ds.Discriminator == nil {
+			*item = *s.item(ds, items.KindNamed(""))
+		}
 		for _, entity := range ds.Entities {
-			one := itemNode(b, ds, entity.Fields)
-			one.Description, one.Properties[ds.Discriminator.Name.Value].Enum = entity.Description, []*string{&entity.Name.Value}
+			kind, discriminator := items.KindNamed(entity.Name.Value), ds.Discriminator.Name.Value
+			one := s.item(ds, kind)
+			one.Description, one.Properties[discriminator].Enum = entity.Description, []*string{&entity.Name.Value}
+			if kind.Templates.ComposesKey() && !isTableKey(ds, discriminator) { // The key tells the entity.
+				one.Required = slices.DeleteFunc(one.Required, func(name string) bool { return name == discriminator })
+			}
 			item.AnyOf = append(item.AnyOf, one)
 		}
-		if ds.Discriminator == nil {
-			item = itemNode(b, ds, ds.Fields)
-		}
-		pointer := strings.NewReplacer("~", "~0", "/", "~1").Replace(ds.Resource.Value)
-		root.Definitions[ds.Resource.Value], root.AnyOf = item, append(root.AnyOf, &node{Ref: "#/$defs/" + url.PathEscape(pointer)})
 	}
 	return render.JSON(w, root)
 }
 
-func itemNode(b checked.Blueprint, ds *schema.Datastore, fields []*schema.Field) *node {
+func reference(definition string) *node {
+	return &node{Ref: "#/$defs/" + url.PathEscape(strings.NewReplacer("~", "~0", "/", "~1").Replace(definition))}
+}
+
+func isTableKey(ds *schema.Datastore, name string) bool {
+	return slices.ContainsFunc(checked.Keys(ds).Fields(), func(key driver.KeyField) bool { return key.Name == name })
+}
+
+func (s schemaWriter) item(ds *schema.Datastore, kind checked.Kind) *node {
 	n := &node{Description: ds.Description, Type: []string{"object"}}
-	n.addMembers(b, fields, func(f *schema.Field) bool { return checked.MustBeStored(ds, f) })
-	for _, key := range []*schema.Field{ds.PartitionKey, ds.SortKey} {
-		if key != nil && b.Go.Fields[key].Time == "rfc3339" {
-			n.Properties[key.Name.Value].Pattern = `^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{9}Z$`
+	s.addMembers(n, kind.Fields, func(f *schema.Field) bool { return s.MustBeInItem(ds, f) })
+	for _, f := range kind.Fields {
+		name, tagged := f.Name.Value, s.Go.Fields[f]
+		if t := kind.Templates.Template(name); t != nil {
+			n.Properties[name].Pattern = templatePattern(t)
+		} else if form := scalar.TimeNamed(tagged.Time); form != nil && f.Type == schema.String && (isTableKey(ds, name) || tagged.KeyPart) {
+			n.Properties[name].Pattern = "^" + timePatterns[form] + "$"
 		}
 	}
 	return n
 }
 
-func (n *node) addMembers(b checked.Blueprint, fields []*schema.Field, required func(*schema.Field) bool) {
+var timePatterns = map[*scalar.Time]string{
+	scalar.RFC3339:       `\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{9}Z`,
+	scalar.RFC3339Milli:  `\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z`,
+	scalar.RFC3339Second: `\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`,
+	scalar.Date:          `\d{4}-\d\d-\d\d`,
+}
+
+// templatePattern matches the text of a template's shape. No schema can tie it to the parts' fields.
+func templatePattern(t *keytemplate.Template) string {
+	pattern := "^" + regexp.QuoteMeta(t.Prefix)
+	for _, part := range t.Parts {
+		switch separator, _ := utf8.DecodeRuneInString(part.Suffix); {
+		case part.Padding > 0:
+			pattern += fmt.Sprintf(`\d{%d}`, part.Padding)
+		case part.Number:
+			pattern += `\d+`
+		case part.Time != nil:
+			pattern += timePatterns[part.Time]
+		case part.Suffix == "":
+			pattern += `[\s\S]+`
+		default:
+			pattern += "[^" + regexp.QuoteMeta(string(separator)) + "]+"
+		}
+		pattern += regexp.QuoteMeta(part.Suffix)
+	}
+	return pattern + "$"
+}
+
+func (s schemaWriter) addMembers(n *node, fields []*schema.Field, required func(*schema.Field) bool) {
 	n.Properties = map[string]*node{}
 	for _, f := range fields {
-		n.Properties[f.Name.Value] = fieldNode(b, f)
+		n.Properties[f.Name.Value] = s.field(f)
 		if required(f) {
 			n.Required = append(n.Required, f.Name.Value)
 		}
 	}
+}
+
+func (s schemaWriter) mapValues(f *schema.Field) *node {
+	if len(f.Fields) == 0 {
+		return s.field(f)
+	}
+	if s.shared[f] == "" {
+		name := s.Go.Fields[f].Type
+		for s.definitions[name] != nil {
+			name += "_"
+		}
+		s.shared[f], s.definitions[name] = name, new(node)
+		*s.definitions[name] = *s.field(f)
+	}
+	return reference(s.shared[f])
 }
 
 var (
@@ -79,8 +155,8 @@ var (
 	lastTime  = time.Date(10000, 1, 1, 0, 0, 0, -1, time.UTC)
 )
 
-func fieldNode(b checked.Blueprint, f *schema.Field) *node {
-	n, tagged := &node{Description: f.Description, Type: []string{string(f.Type)}}, b.Go.Fields[f]
+func (s schemaWriter) field(f *schema.Field) *node {
+	n, tagged := &node{Description: f.Description, Type: []string{string(f.Type)}}, s.Go.Fields[f]
 	integer := func(least, greatest int64) { n.Type[0], n.Minimum, n.Maximum = "integer", least, greatest }
 	switch {
 	case tagged.Int64:
@@ -89,14 +165,18 @@ func fieldNode(b checked.Blueprint, f *schema.Field) *node {
 		n.Minimum, n.Below = firstTime.Unix(), lastTime.Unix()+1
 	case tagged.Time == "unixms":
 		n.Minimum, n.Below = firstTime.UnixMilli(), lastTime.UnixMilli()+1
+	case tagged.Bytes:
+		n.Encoding, n.Pattern = "base64", `^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/][AQgw]==|[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=)?$`
+	case tagged.Time == scalar.Date.Name:
+		n.Format = "date"
 	case tagged.Time != "":
 		n.Format = "date-time"
 	case tagged.Values != nil:
-		n.Values = fieldNode(b, tagged.Values)
+		n.Values = s.mapValues(tagged.Values)
 	case f.Items != nil:
-		n.Items = fieldNode(b, f.Items)
+		n.Items = s.field(f.Items)
 	}
-	n.addMembers(b, f.Fields, func(member *schema.Field) bool { return member.Required })
+	s.addMembers(n, f.Fields, s.MustBeStored)
 	for _, value := range tagged.Enum {
 		n.Enum = append(n.Enum, &value)
 	}

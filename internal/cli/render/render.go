@@ -3,6 +3,7 @@
 package render
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -29,8 +30,15 @@ func Template[Data any](w io.Writer, name string, data Data) error {
 // JSON writes an indented document.
 func JSON[V any](w io.Writer, v V) error { return encode(w, v, "  ") }
 
-// JSONLine writes a document on one line.
-func JSONLine[V any](w io.Writer, v V) error { return encode(w, v, "") }
+// AppendString appends text as [JSON] spells it.
+func AppendString(b []byte, text string) []byte {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r == '"' || r == '\\' || r == utf8.RuneError || !unicode.IsGraphic(r) }) {
+		return append(append(append(b, '"'), text...), '"')
+	}
+	escaped := bytes.NewBuffer(b)
+	_ = encode(escaped, text, "") // Neither a string nor a buffer can fail.
+	return bytes.TrimSuffix(escaped.Bytes(), []byte("\n"))
+}
 
 // encode also escapes what JSON allows raw but a terminal would obey or hide: the controls from
 // U+007F up, and the marks that reorder text. The document's value stays the same.

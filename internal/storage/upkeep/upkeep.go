@@ -42,7 +42,7 @@ type Holder interface {
 
 // Inserter can create many items in one request.
 type Inserter interface {
-	// InsertMissing applies the puts, of distinct keys, that meet no item, and returns how many
-	// those were. It never changes an item, so it is safe to repeat after any error.
-	InsertMissing(ctx context.Context, puts []driver.Write) (int, error)
+	// InsertMissing applies those puts, of distinct keys, that meet no item, and returns the
+	// places of the others. It never changes an item, so it is safe to repeat after any error.
+	InsertMissing(ctx context.Context, puts []driver.Write) (present []int, err error)
 }

@@ -5,44 +5,14 @@ package wire
 
 import (
 	"fmt"
-	"strings"
 
+	"github.com/celerity-dsgen/dsgen/internal/storage/dynamoname"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
 )
 
-// emptyName stands for the empty field name, which DynamoDB refuses. So that no two names
-// meet, a name that is already this one and any underscores is stored with one more.
-const emptyName = "_dsgen_empty"
-
 // StoredName returns the attribute's name under which a field is stored.
-func StoredName(name string) string {
-	switch {
-	case name == "":
-		return emptyName
-	case isEmptyNameForm(name):
-		return name + "_"
-	default:
-		return name
-	}
-}
-
-// FieldName undoes StoredName.
-func FieldName(stored string) string {
-	switch {
-	case stored == emptyName:
-		return ""
-	case isEmptyNameForm(stored):
-		return stored[:len(stored)-1]
-	default:
-		return stored
-	}
-}
-
-func isEmptyNameForm(name string) bool {
-	rest, ok := strings.CutPrefix(name, emptyName)
-	return ok && strings.Trim(rest, "_") == ""
-}
+func StoredName(name string) string { return dynamoname.Attribute(name) }
 
 // Buffer is a request's body. It puts in the commas, and keeps its first error.
 type Buffer struct {

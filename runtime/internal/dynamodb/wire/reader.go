@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"github.com/celerity-dsgen/dsgen/internal/storage/dynamoname"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
@@ -78,7 +79,7 @@ func (r *Reader) Next() (name string, v driver.Value) {
 			return name, v
 		}
 		if depth > 1 || name != driver.RevisionField {
-			return FieldName(name), v
+			return dynamoname.Field(name), v
 		}
 		r.hide(v)
 	}
