@@ -2,9 +2,12 @@ package generator_test
 
 import (
 	"bytes"
+	"fmt"
 	"go/format"
+	"go/types"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,5 +114,37 @@ func TestAnOlderRuntimeFailsWithAHint(t *testing.T) {
 	pkg := typeCheck(t, goldenDir+"gen-code-types/store", map[string][]byte{guard: []byte("package typed\n")})
 	if len(pkg.TypeErrors) != 1 || !strings.Contains(pkg.TypeErrors[0].Msg, "GeneratedCodeNeedsRuntimeVersion") {
 		t.Fatalf("got %v", pkg.Errors)
+	}
+}
+
+func TestAWrongTypeFailsAtALineThatNamesTheFieldAndTheTag(t *testing.T) {
+	for name, c := range map[string]struct{ kind, tag string }{
+		"no such type":             {"string", "go:type=time.Missing"},
+		"another underlying type":  {"string", "go:type=time.Duration"},
+		"an integer without int64": {"number", "go:type=time.Duration"},
+		"a type without text":      {"string", "go:text=time.Duration"},
+		"a decimal without text":   {"number", "go:text=time.Duration"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "app.json")
+			write(t, path, fmt.Appendf(nil, `{"version": "2025-11-02", "resources": {"devices": {"type": "celerity/datastore", "spec":
+				{"keys": {"partitionKey": "id"}, "schema": {"id": "string", "odd": {"type": %q, "tags": [%q]}}}}}}`, c.kind, c.tag))
+			// The files stand in for those of a golden package, which have the same names.
+			dir, err := filepath.Abs(goldenDir + "gen-code-types/store")
+			if err != nil {
+				t.Fatal(err)
+			}
+			overlay := map[string][]byte{}
+			for _, file := range generate(t, path) {
+				overlay[filepath.Join(dir, file.Name)] = file.Content
+			}
+			pkg := typeCheck(t, dir, overlay)
+			if !slices.ContainsFunc(pkg.TypeErrors, func(e types.Error) bool {
+				at := pkg.Fset.Position(e.Pos)
+				return strings.Contains(strings.Split(string(overlay[at.Filename]), "\n")[at.Line-1], `// "odd" has the tag `+c.tag)
+			}) {
+				t.Errorf("no error is at a line that names them: %v", pkg.TypeErrors)
+			}
+		})
 	}
 }

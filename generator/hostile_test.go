@@ -59,7 +59,8 @@ func (d drawer) scalar(kinds ...string) object {
 	f := object{"type": d.one(kinds...), "description": d.word() + d.word(), "classification": d.word()}
 	switch tagged := d.IntN(2) == 0; {
 	case f["type"] == "string" && tagged:
-		f["tags"] = []string{d.one("go:time=rfc3339", "go:enum="+d.word()+"|"+d.word())}
+		f["tags"] = []string{d.one("go:time=rfc3339", "go:time=rfc3339ms", "go:time=date", "go:enum="+d.word()+"|"+d.word(),
+			"go:bytes", "go:text=net/netip.Addr", "go:type="+d.one("Code", "Client", "html/template.HTML", d.word()))}
 	case f["type"] == "number" && tagged:
 		f["tags"] = []string{d.one("go:int64", "go:time=unix", "go:time=unixms")}
 	case f["type"] == "string" && d.IntN(2) == 0:
@@ -75,6 +76,8 @@ func (d drawer) field(depth int) object {
 		f = object{"type": "object", "tags": []string{"go:map=" + d.one("string", "number", "int64", "boolean")}}
 	case choice == 1:
 		f = object{"type": d.one("object", "array")}
+	case choice == 4:
+		return object{"type": "array", "items": "string", "tags": []string{"go:set"}}
 	case choice == 2 && depth < 3:
 		f = object{"type": "array", "items": d.field(depth + 1)}
 	case choice == 3 && depth < 3:
@@ -115,6 +118,16 @@ func (d drawer) blueprint() (app, schemaFile object) {
 		discriminator := d.word()
 		fields[discriminator] = object{"type": "string"}
 		schemaFile["discriminator"], schemaFile["entities"] = discriminator, object{d.word(): d.members(1), d.word(): d.members(1)}
+	}
+	if d.IntN(3) == 0 {
+		brace := strings.NewReplacer("{", "{{", "}", "}}")
+		part := func() string {
+			name := d.word()
+			fields[name] = object{"type": "string"}
+			return "{" + name + d.one("", ":lower") + "}"
+		}
+		composed := d.one(keys["partitionKey"].(string), d.one(indexes[0]["fields"].([]string)...))
+		fields[composed] = object{"type": "string", "tags": []string{"go:key=" + brace.Replace(d.word()) + part() + "#" + brace.Replace(d.word()) + part()}}
 	}
 	spec := object{"keys": keys, "indexes": indexes, "schemaPath": "schema.json"}
 	return object{"version": "2025-11-02", "resources": object{d.word(): object{"type": "celerity/datastore", "spec": spec}}}, schemaFile

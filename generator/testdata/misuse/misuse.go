@@ -3,11 +3,14 @@ package misuse
 
 import (
 	"context"
+	"math/big"
+	"net/netip"
 	"time"
 
 	shop "github.com/celerity-dsgen/dsgen/examples/shop/store"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	app "github.com/celerity-dsgen/dsgen/testdata/golden/gen-code-entities/store"
+	billing "github.com/celerity-dsgen/dsgen/testdata/golden/gen-code-modelling/store"
 	fleet "github.com/celerity-dsgen/dsgen/testdata/golden/gen-code-types/store"
 )
 
@@ -94,4 +97,40 @@ func entities(ctx context.Context, db *app.AppStoreRepository, user app.AppStore
 	db.UpsertItem(ctx, user.Key(), nil)                                        // wrong: a union has no defaults
 	app.AppStoreFields.EntityType.Set("scan")                                  // wrong: the discriminator
 	user.EntityType = "scan"                                                   // wrong: the same in a struct
+}
+
+func composedKeys(ctx context.Context, db *billing.AppRepository, invoice billing.AppInvoice, member billing.AppMember, text string) {
+	f, tenant := billing.AppInvoiceFields, invoice.TenantID
+	db.Invoice.GetItem(ctx, billing.AppInvoiceKey{TenantID: tenant, Month: "2026-01", Number: 7})
+	db.GetItem(ctx, member.Key().TableKey())
+	db.AtomicWrite(ctx, invoice.Key().Partition(), db.Invoice.PutOp(invoice), db.Member.DeleteOp(member.Key()))
+	db.Invoice.QueryInMonth(tenant, "2026-01").Between(1, 99)
+	db.Invoice.QueryByStatus(tenant, billing.AppInvoiceStatusOpen).Lt(time.Now())
+	db.Member.QueryInEmail(tenant, text).Eq(1)
+	_, _ = f.Status.Set(billing.AppInvoiceStatusPaid), f.DueOn.Remove()
+
+	db.Invoice.DeleteItem(ctx, member.Key())            // wrong: another entity's key
+	db.Invoice.DeleteItem(ctx, member.Key().TableKey()) // wrong: the union's key
+	db.GetItem(ctx, member.Key())                       // wrong: an entity's key on the union
+	db.Invoice.Query(text)                              // wrong: a plain string for a TenantID
+	db.Invoice.QueryByStatus(tenant)                    // wrong: a part is missing
+	db.Invoice.QueryInMonth(tenant, "2026-01").Ge("7")  // wrong: the open part is a number
+	db.Member.QueryInEmail(tenant, text).Gt(1)          // wrong: a bare integer does not sort
+	db.Member.QueryByStatus(tenant, "open")             // wrong: another entity's index
+	f.Month.Set("2026-02")                              // wrong: a part of the table's key
+	_ = f.SK                                            // wrong: a composed field has no path
+	_ = invoice.PK                                      // wrong: nor is it in the struct
+}
+
+func ownTypes(address netip.Addr, quota big.Float, n int64) {
+	f, m := billing.AppInvoiceFields, billing.AppMemberFields
+	_, _, _ = f.Grace.Increment(time.Hour), f.Total.Set(billing.Money{}), f.Taxes.At("vat").Cents.Increment(1)
+	_, _, _, _ = m.Address.In(address), m.Quota.Increment(quota), m.Hash.Eq(nil), m.Roles.Contains("admin")
+
+	f.Grace.Set(n)        // wrong: an int64 for a Duration
+	m.Address.Eq("::1")   // wrong: its text
+	m.Address.Lt(address) // wrong: its text need not sort as it does
+	m.Quota.Set(1.5)      // wrong: a float64 for a decimal
+	m.Hash.Lt(nil)        // wrong: bytes have no order
+	m.Roles.SetNull()     // wrong: a set is never null
 }

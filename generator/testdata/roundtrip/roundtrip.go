@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"reflect"
 	"strings"
 	"testing"
@@ -27,7 +28,11 @@ func Run[C any](t *testing.T, newClient func(datastore.Driver, ...datastore.Opti
 			item := reflect.New(reflect.TypeOf(zero)).Elem()
 			fill(random, item, true)
 			put := repository.MethodByName("PutItem").Call([]reflect.Value{ctx, item})
-			got := repository.MethodByName("GetItem").Call([]reflect.Value{ctx, item.MethodByName("Key").Call(nil)[0]})
+			get, key := repository.MethodByName("GetItem"), item.MethodByName("Key").Call(nil)[0]
+			if key.Type() != get.Type().In(1) {
+				key = key.MethodByName("TableKey").Call(nil)[0]
+			}
+			got := get.Call([]reflect.Value{ctx, key})
 			if !put[1].IsNil() || !got[2].IsNil() || !reflect.DeepEqual(got[0].Interface(), item.Interface()) {
 				t.Fatalf("put %+v (%v)\ngot %+v (%v)", item, put[1], got[0], got[2])
 			}
@@ -53,7 +58,16 @@ func fill(random *rand.Rand, v reflect.Value, stored bool) {
 	fillAt = func(v reflect.Value, depth int, element bool) {
 		switch target := v.Addr().Interface().(type) {
 		case *time.Time:
-			*target = time.Unix(random.Int64N(1<<32), 0).UTC()
+			*target = time.Unix(random.Int64N(1<<15)*24*60*60, 0).UTC() // Every format holds a whole day.
+			return
+		case *netip.Addr:
+			*target = netip.AddrFrom4([4]byte{10, 0, 0, byte(random.Uint32())})
+			return
+		case *[]byte:
+			*target = []byte{0, byte(random.Uint32())}
+			return
+		case *[]string:
+			*target = []string{"\"é\n", fmt.Sprint(random.Int())} // These are in order, as a set is read.
 			return
 		case *datastore.Extra:
 			if stored && random.IntN(2) == 0 {

@@ -1,0 +1,9 @@
+version: 2025-11-02
+resources:
+  app:
+    type: celerity/datastore
+    spec:
+      keys: {partitionKey: pk, sortKey: sk}
+      indexes:
+        - {name: gsi1, fields: [gsi1pk, gsi1sk]}
+      schemaPath: app.yaml
