@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -83,7 +84,8 @@ func IsGenerated(content []byte) bool {
 func render(opts Options, imports map[string]string, emit func(*jen.File)) ([]byte, error) {
 	f := jen.NewFile(opts.Package)
 	f.HeaderComment(header)
-	f.HeaderComment("// Source: " + printable(opts.Source))
+	// go vet objects to +build anywhere in a comment above the package clause.
+	f.HeaderComment("// Source: " + strings.ReplaceAll(printable(opts.Source), "+build", `\x2bbuild`))
 	f.ImportNames(map[string]string{datastorePkg: "datastore", driverPkg: "driver", typedPkg: "typed"})
 	for path, name := range imports {
 		f.ImportAlias(path, name)

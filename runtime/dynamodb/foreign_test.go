@@ -53,7 +53,7 @@ func (f foreignTable) wantOnly(want attributes) {
 		delete(item, driver.RevisionField)
 	}
 	if diff := cmp.Diff([]attributes{want}, out.Items, cmpopts.SortSlices(strings.Compare), cmpopts.IgnoreUnexported(
-		types.AttributeValueMemberS{}, types.AttributeValueMemberN{}, types.AttributeValueMemberB{},
+		types.AttributeValueMemberS{}, types.AttributeValueMemberN{}, types.AttributeValueMemberB{}, types.AttributeValueMemberBOOL{},
 		types.AttributeValueMemberSS{}, types.AttributeValueMemberNS{}, types.AttributeValueMemberBS{})); diff != "" {
 		f.t.Errorf("the SDK read (-want +got):\n%s", diff)
 	}
@@ -69,7 +69,7 @@ func TestSetsBinaryAndLongNumbersOfThePlainSDKKeepTheirTypes(t *testing.T) {
 	db, table := shareWithThePlainSDK(t, "wares")
 	key, f := modelled.WareKey{Tenant: "t", Code: "c"}, modelled.WareFields
 	item := attributes{
-		"tenant": attributeS("t"), "code": attributeS("c"),
+		"tenant": attributeS("t"), "code": attributeS("c"), "archived": &types.AttributeValueMemberBOOL{Value: true},
 		"labels": attributeSS("b", "a"), "sizes": attributeNS("9007199254740993", "-2"),
 		"secret": attributeB(0, 0xff), "photo": attributeB(1), "rate": attributeN("123456789012345678.12345678901234567891"),
 		"otherLabels": attributeSS("y", "x"), "otherSizes": attributeNS("10", "9.5"), "otherPhoto": attributeB(2),

@@ -56,6 +56,9 @@ entities:
     fields:
       gsi1pk: {type: string, tags: ["go:key=G#{id}", "go:query=ByID"]}
       other: {type: string, tags: ["go:query=by other"]}
+  retyped:
+    fields:
+      sk: {type: string, tags: ["go:key=R#{id}", "go:name=Sort"]}
   twin:
     fields:
       sk: {type: string, tags: ["go:key=ORDER#{id}"]}

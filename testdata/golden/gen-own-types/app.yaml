@@ -33,3 +33,4 @@ entities:
       renamedInJSON: {type: string, tags: ["go:json=other"]}
       noEnum: {type: string, tags: ["go:const=BPlus:B+"]}
       grade: {type: string, tags: ["go:enum=B+|B-", "go:const=APlus:A+", "go:const=BMinus"]}
+      repeated: {type: string, tags: ["go:enum=a|b|a"]}

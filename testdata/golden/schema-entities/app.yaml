@@ -11,6 +11,7 @@ entities:
       rank: number
   session:
     fields:
+      pk: {type: number, tags: ["go:key=DEVICE#{device}"]}
       device: string
       rank: string
   basket:

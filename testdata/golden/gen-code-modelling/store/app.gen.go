@@ -331,6 +331,23 @@ func (r *AppRepository) DeleteItem(ctx context.Context, key AppKey, precondition
 	return typed.DeleteItem(ctx, &r.appOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppRepository) UpdateAndGet(ctx context.Context, key AppKey, args ...datastore.UpdateArg[AppItem]) (AppItem, datastore.Revision[AppItem], error) {
+	return typed.UpdateAndGet(ctx, &r.appOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppRepository) UpdateOrCreate(ctx context.Context, initial AppItem, updates ...datastore.Update[AppItem]) (AppItem, datastore.Revision[AppItem], error) {
+	return typed.UpdateOrCreate(ctx, &r.appOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppRepository) DeleteAndGet(ctx context.Context, key AppKey, preconditions ...datastore.Precondition[AppItem]) (AppItem, error) {
+	return typed.DeleteAndGet(ctx, &r.appOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -376,6 +393,18 @@ func (r *AppRepository) UpdateOp(key AppKey, args ...datastore.UpdateArg[AppItem
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppRepository) DeleteOp(key AppKey, preconditions ...datastore.Precondition[AppItem]) datastore.Op[AppKey] {
 	return typed.DeleteOp[AppKey](&r.appOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppRepository) CheckOp(key AppKey, preconditions ...datastore.Precondition[AppItem]) datastore.Op[AppKey] {
+	return typed.CheckOp[AppKey](&r.appOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppRepository) GetOp(key AppKey, into *datastore.Opt[datastore.Record[AppItem]]) datastore.GetOp {
+	return typed.GetOp(&r.appOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -448,6 +477,23 @@ func (r *AppInvoiceRepository) DeleteItem(ctx context.Context, key AppInvoiceKey
 	return typed.DeleteItem(ctx, &r.appInvoiceOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppInvoiceRepository) UpdateAndGet(ctx context.Context, key AppInvoiceKey, args ...datastore.UpdateArg[AppInvoice]) (AppInvoice, datastore.Revision[AppInvoice], error) {
+	return typed.UpdateAndGet(ctx, &r.appInvoiceOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppInvoiceRepository) UpdateOrCreate(ctx context.Context, initial AppInvoice, updates ...datastore.Update[AppInvoice]) (AppInvoice, datastore.Revision[AppInvoice], error) {
+	return typed.UpdateOrCreate(ctx, &r.appInvoiceOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppInvoiceRepository) DeleteAndGet(ctx context.Context, key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) (AppInvoice, error) {
+	return typed.DeleteAndGet(ctx, &r.appInvoiceOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -499,6 +545,18 @@ func (r *AppInvoiceRepository) UpdateOp(key AppInvoiceKey, args ...datastore.Upd
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppInvoiceRepository) DeleteOp(key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) datastore.Op[AppKey] {
 	return typed.DeleteOp[AppKey](&r.appInvoiceOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppInvoiceRepository) CheckOp(key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) datastore.Op[AppKey] {
+	return typed.CheckOp[AppKey](&r.appInvoiceOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppInvoiceRepository) GetOp(key AppInvoiceKey, into *datastore.Opt[datastore.Record[AppInvoice]]) datastore.GetOp {
+	return typed.GetOp(&r.appInvoiceOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -616,6 +674,23 @@ func (r *AppMemberRepository) DeleteItem(ctx context.Context, key AppMemberKey, 
 	return typed.DeleteItem(ctx, &r.appMemberOperations, key, preconditions...)
 }
 
+// UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+func (r *AppMemberRepository) UpdateAndGet(ctx context.Context, key AppMemberKey, args ...datastore.UpdateArg[AppMember]) (AppMember, datastore.Revision[AppMember], error) {
+	return typed.UpdateAndGet(ctx, &r.appMemberOperations, key, args...)
+}
+
+// UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
+// the updates applied. It returns the item as this very write left it.
+func (r *AppMemberRepository) UpdateOrCreate(ctx context.Context, initial AppMember, updates ...datastore.Update[AppMember]) (AppMember, datastore.Revision[AppMember], error) {
+	return typed.UpdateOrCreate(ctx, &r.appMemberOperations, initial, updates...)
+}
+
+// DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
+// gets it.
+func (r *AppMemberRepository) DeleteAndGet(ctx context.Context, key AppMemberKey, preconditions ...datastore.Precondition[AppMember]) (AppMember, error) {
+	return typed.DeleteAndGet(ctx, &r.appMemberOperations, key, preconditions...)
+}
+
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
@@ -667,6 +742,18 @@ func (r *AppMemberRepository) UpdateOp(key AppMemberKey, args ...datastore.Updat
 // DeleteOp returns a DeleteItem as an operation of an atomic write.
 func (r *AppMemberRepository) DeleteOp(key AppMemberKey, preconditions ...datastore.Precondition[AppMember]) datastore.Op[AppKey] {
 	return typed.DeleteOp[AppKey](&r.appMemberOperations, key, preconditions...)
+}
+
+// CheckOp returns an operation of an atomic write that only asserts its preconditions, of
+// which it needs one.
+func (r *AppMemberRepository) CheckOp(key AppMemberKey, preconditions ...datastore.Precondition[AppMember]) datastore.Op[AppKey] {
+	return typed.CheckOp[AppKey](&r.appMemberOperations, key, preconditions...)
+}
+
+// GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
+// there is no item.
+func (r *AppMemberRepository) GetOp(key AppMemberKey, into *datastore.Opt[datastore.Record[AppMember]]) datastore.GetOp {
+	return typed.GetOp(&r.appMemberOperations, key, into)
 }
 
 // Scan reads the whole table, in no particular order.
