@@ -16,6 +16,8 @@ const (
 	module = "github.com/celerity-dsgen/dsgen"
 )
 
+var manual = []string{"README.md", "docs/*.md", "docs/*/*.md"}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -58,7 +60,7 @@ func TestEveryGoSnippetCompiles(t *testing.T) {
 	dir := t.TempDir()
 	imports += "\n)\n"
 	files := map[string]string{"context.go": imports + declarations}
-	for page, text := range read(t, "README.md", "docs/*.md") {
+	for page, text := range read(t, manual...) {
 		for i, snippet := range blocks(text, "go") {
 			if strings.Contains(examples, snippet) || page == "README.md" && strings.HasPrefix(snippet, "package main") {
 				continue
@@ -69,7 +71,7 @@ func TestEveryGoSnippetCompiles(t *testing.T) {
 			if snippet = importLine.ReplaceAllString(snippet, ""); !strings.HasPrefix(snippet, "func ") {
 				snippet = "func _() error {\n" + snippet + "return nil\n}\n"
 			}
-			name := fmt.Sprintf("%s-%d.go", strings.TrimSuffix(filepath.Base(page), ".md"), i+1)
+			name := fmt.Sprintf("%s-%d.go", strings.ReplaceAll(strings.TrimSuffix(page, ".md"), "/", "-"), i+1)
 			files[name] = imports + strings.Join(own, "") + snippet
 		}
 	}
@@ -100,7 +102,7 @@ var (
 )
 
 func TestEveryLinkLeadsSomewhere(t *testing.T) {
-	pages := read(t, "README.md", "docs/*.md")
+	pages := read(t, manual...)
 	for page, text := range pages {
 		for _, code := range blocks(text, `\w*`) {
 			text = strings.Replace(text, code, "", 1)
