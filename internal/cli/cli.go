@@ -65,7 +65,7 @@ func RunWith(driver string, args []string, stdout, stderr io.Writer) int {
 	root.SetVersionTemplate(program + " {{.Version}}\n")
 	root.AddCommand(initCommand(), genCommand(), validateCommand(), diffCommand(), vetCommand(), exportCommand(), versionCommand(),
 		provisionCommand(p), verifyCommand(p), getCommand(p), queryCommand(p), scanCommand(p), driftCommand(p),
-		loadCommand(p), copyCommand(p))
+		introspectCommand(p), loadCommand(p), copyCommand(p))
 	root.SetHelpCommand(helpCommand())
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -23,6 +23,7 @@ var (
 	stopServers []func()
 	onPostgres  = shared("postgres", pgserver.Start)
 	onMoto      = shared("dynamodb", ddbserver.StartMoto)
+	onDynalite  = shared("alternator", ddbserver.StartDynalite)
 	onFirestore = shared("firestore", fsserver.Start)
 )
 

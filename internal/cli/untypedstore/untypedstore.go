@@ -68,6 +68,15 @@ func (t *Table) Plan(ctx context.Context) (steps []upkeep.Step, err error) {
 	return steps, err
 }
 
+// Describe reads a table's keys, indexes and time to live from the store.
+func Describe(ctx context.Context, d datastore.Driver, name string) (upkeep.Description, error) {
+	describer, ok := d.Table(driver.Schema{Name: name}).(upkeep.Describer)
+	if !ok {
+		return upkeep.Description{}, usagef("this store cannot describe its tables")
+	}
+	return describer.Describe(ctx)
+}
+
 // Records is a run of items.
 type Records = iter.Seq2[datastore.Record[driver.Value], error]
 
