@@ -27,7 +27,7 @@ demo:
 # Runs every test, on every store. The race detector changes allocation counts, so those run apart.
 test: servers
 	go test -race -timeout 14m ./...
-	go test -run Allocat ./runtime/typed ./runtime/dynamodb ./runtime/postgres ./runtime/firestore
+	go test -run Allocat ./runtime/typed ./runtime/dynamodb ./runtime/postgres ./runtime/firestore ./runtime/cosmos
 	$(PEERS) test ./lambda
 	$(MAKE) gate
 
@@ -90,9 +90,9 @@ ROUNDS ?= 20
 
 # Many short rounds spread the machine's noise over all sides alike.
 bench-codecs: bin/go.mod
-	$(PEERS) test -c -o $(CURDIR)/bin/
+	$(PEERS) test -c -o $(CURDIR)/bin/ . ./decode
 	go test -c -o bin/ ./runtime/typed ./runtime/firestore ./runtime/cosmos
-	for round in $$(seq $(ROUNDS)); do for suite in peers typed firestore cosmos; do \
+	for round in $$(seq $(ROUNDS)); do for suite in peers decode typed firestore cosmos; do \
 		bin/$$suite.test -test.run '^$$' -test.bench 'DynamoDB|Decode|Page' -test.benchtime 0.2s || exit; \
 	done; done >bin/$@.txt
 	$(call compare,/by)

@@ -24,9 +24,9 @@ func (c canned) Do(r *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Request: r, Header: http.Header{}, ContentLength: int64(len(c)), Body: io.NopCloser(bytes.NewReader(c))}, nil
 }
 
-// BenchmarkCosmosPage reads 100 items. The peer decodes the same reply from a bare azcore pipeline
-// with encoding/json, in one pass, and signs nothing.
-func BenchmarkCosmosPage(b *testing.B) {
+// pageReaders returns ways to read 100 items, once it has checked that they agree. The peer decodes
+// the same reply from a bare azcore pipeline with encoding/json, in one pass, and signs nothing.
+func pageReaders(tb testing.TB) (generated, byHand func()) {
 	const endpoint, items = "http://127.0.0.1", 100
 	var documents []map[string]any
 	for n := range items {
@@ -37,16 +37,16 @@ func BenchmarkCosmosPage(b *testing.B) {
 		})
 	}
 	body, err := json.Marshal(map[string]any{"Documents": documents})
-	must(b, err)
+	must(tb, err)
 	options := azcore.ClientOptions{Transport: canned(body)}
 
 	d, err := cosmos.NewWithKey(endpoint, "shop", cosmosserver.Key, &cosmos.Options{ClientOptions: options})
-	must(b, err)
+	must(tb, err)
 	query := sample.New(d).Orders.Query("customer-1").PageSize(items)
 	var ours datastore.Page[sample.Order]
-	generated := func() {
-		ours, err = query.Page(b.Context(), "")
-		must(b, err)
+	generated = func() {
+		ours, err = query.Page(tb.Context(), "")
+		must(tb, err)
 	}
 
 	pipeline := runtime.NewPipeline("peer", "v1", runtime.PipelineOptions{}, &options)
@@ -56,26 +56,36 @@ func BenchmarkCosmosPage(b *testing.B) {
 			ETag string       `json:"_etag"`
 		}
 	}
-	byHand := func() {
-		request, err := runtime.NewRequest(b.Context(), http.MethodPost, endpoint)
-		must(b, err)
+	byHand = func() {
+		request, err := runtime.NewRequest(tb.Context(), http.MethodPost, endpoint)
+		must(tb, err)
 		response, err := pipeline.Do(request)
-		must(b, err)
+		must(tb, err)
 		theirs.Documents = nil
-		must(b, runtime.UnmarshalAsJSON(response, &theirs))
-		must(b, response.Body.Close())
+		must(tb, runtime.UnmarshalAsJSON(response, &theirs))
+		must(tb, response.Body.Close())
 	}
 
 	generated()
 	byHand()
-	equal(b, len(ours.Records), items)
+	equal(tb, len(ours.Records), items)
 	for i, record := range ours.Records {
 		got, err := json.Marshal(record.Item)
-		must(b, err)
+		must(tb, err)
 		want, err := json.Marshal(theirs.Documents[i].Item)
-		must(b, err)
-		equal(b, string(got), string(want))
+		must(tb, err)
+		equal(tb, string(got), string(want))
 	}
+	return generated, byHand
+}
+
+func TestAllocationsOfAPage(t *testing.T) {
+	generated, _ := pageReaders(t)
+	bench.Pin(t, "a page of 100", 740, generated)
+}
+
+func BenchmarkCosmosPage(b *testing.B) {
+	generated, byHand := pageReaders(b)
 	bench.Measure(b, "by=dsgen", generated)
 	bench.Measure(b, "by=encoding-json", byHand)
 }

@@ -19,6 +19,13 @@ func FloatValue(f float64) (Value, bool) {
 
 // ParseNumber reads a decimal of any precision, with an exponent of at most ±400.
 func ParseNumber(text string) (Value, bool) {
+	if whole, rest := cutDigits(text); rest == "" && whole != "" && whole[0] != '0' {
+		return Value{Number, text}, true
+	}
+	return parseAnyNumber(text)
+}
+
+func parseAnyNumber(text string) (Value, bool) {
 	unsigned, negative := strings.CutPrefix(text, "-")
 	whole, rest := cutDigits(unsigned)
 	if whole == "" {

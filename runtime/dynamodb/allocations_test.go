@@ -18,6 +18,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/internal/testserver/ddbserver"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/dynamodb"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/bench"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/sample"
 )
 
@@ -114,4 +115,21 @@ func TestAPageTakesASixthOfTheSDKsAllocations(t *testing.T) {
 	if got, peer := testing.AllocsPerRun(5, ours), testing.AllocsPerRun(5, theirs); 6*got > peer {
 		t.Errorf("%v allocations, beside the SDK's %v", got, peer)
 	}
+}
+
+// The SDK's own allocations vary with its version, so these count ours beyond those of its emptiest call.
+func TestAllocationsBeyondTheSDKs(t *testing.T) {
+	client := canned([]byte(`{}`))
+	floor := testing.AllocsPerRun(20, func() {
+		_, err := client.Query(t.Context(), &sdk.QueryInput{TableName: aws.String("orders")})
+		must(t, err)
+	})
+	page, _ := pageReaders(t)
+	bench.Pin(t, "a page of 100", floor+210, page)
+	puts, _ := samples(t, 25)
+	repository := orders(client)
+	bench.Pin(t, "a batch write of 25", floor+65, func() {
+		_, err := repository.BatchWriteItems(t.Context(), sample.OrderBatch{Puts: puts})
+		must(t, err)
+	})
 }

@@ -28,7 +28,7 @@ func (r *Reader) eachMember(read func()) {
 		}
 		members = r.whole()
 	}
-	r.open = append(r.open, reading{})
+	r.enter()
 	for _, member := range members.All() {
 		if r.value = member; isContainer(member) {
 			r.fail("a set cannot hold an " + member.Kind().String())

@@ -30,14 +30,17 @@ type decoding struct {
 	// value is the current member. If it is a container, its own members are still to be
 	// read or passed over.
 	value driver.Value
-	// open holds the containers being read, outermost first.
-	open []reading
+	// open holds the containers being read, outermost first. current is the last of them.
+	open    []reading
+	current *reading
 	// only is the projection of the item.
 	only engine.Projection
 	// kept holds the undeclared fields of the open objects.
-	kept   []schemaless.Member
-	key    driver.Key
-	entity driver.Value
+	kept []schemaless.Member
+	key  driver.Key
+	// notable has the [lengthBit] of each name that noteTopLevel looks for.
+	notable uint64
+	entity  driver.Value
 	// composed is in use if the item has templates.
 	composed
 	// parsing says that the source is a client's JSON, all of whose problems are wanted. Otherwise only the first is.
@@ -62,10 +65,11 @@ var (
 
 func newReader(source driver.Reader, table *engine.Table, only engine.Projection) *Reader {
 	r := readers.Get().(*Reader)
-	r.decoding = decoding{
-		source: source, table: table, only: only, value: driver.EmptyObject(),
-		open: r.open[:0], kept: r.kept[:0], composed: composed{values: r.values[:0]},
-	}
+	open, kept, values := r.open[:0], r.kept[:0], r.values[:0]
+	r.decoding = decoding{} // Clearing it in place is cheaper than copying a literal over it.
+	r.source, r.table, r.only, r.value = source, table, only, driver.EmptyObject()
+	r.open, r.kept, r.values = open, kept, values
+	r.notable = lengthBit(table.Schema.Partition.Name) | lengthBit(table.Schema.Sort.Name) | lengthBit(table.Discriminator) | lengthBit(driver.RevisionField)
 	r.follow(table.Templates)
 	return r
 }
@@ -98,16 +102,16 @@ func owned(v driver.Value) driver.Value {
 
 // Next moves to the next field of the object being read, and reports whether there is one.
 func (r *Reader) Next() bool {
-	current := r.innermost()
 	for {
 		if isContainer(r.value) {
 			r.skip()
 		}
 		name, v := r.source.Next()
+		current := r.current
 		if current.name, r.value = name, v; v.Kind() == driver.Absent {
 			return r.templates != nil && len(r.open) == 1 && r.nextImplied()
 		}
-		if len(r.open) == 1 && !r.noteTopLevel(name, v) {
+		if len(r.open) == 1 && r.notable&lengthBit(name) != 0 && !r.noteTopLevel(name, v) {
 			continue
 		}
 		if current.only == nil {
@@ -118,6 +122,9 @@ func (r *Reader) Next() bool {
 		}
 	}
 }
+
+// lengthBit places a name in a set of lengths, by which most names are told from a few without being read.
+func lengthBit(name string) uint64 { return 1 << (len(name) % 64) }
 
 // noteTopLevel keeps the keys and the discriminator, and reports whether applications may see the field.
 func (r *Reader) noteTopLevel(name string, v driver.Value) bool {
@@ -133,7 +140,7 @@ func (r *Reader) noteTopLevel(name string, v driver.Value) bool {
 	return (r.templates == nil || r.notePart(name, v)) && (name != driver.RevisionField || r.parsing)
 }
 
-func (r *Reader) innermost() *reading { return &r.open[len(r.open)-1] }
+func (r *Reader) innermost() *reading { return r.current }
 
 // Name returns the current field's name.
 func (r *Reader) Name() string { return r.innermost().name }
@@ -190,6 +197,13 @@ func (r *Reader) noteFiner(t time.Time) {
 // has[i] says whether it had the field required[i].
 func (r *Reader) Extra(has []bool, required ...string) datastore.Extra {
 	object := r.innermost()
+	if object.only == nil && len(r.kept) == object.firstKept && !slices.Contains(has, false) {
+		return box.Seal[datastore.Extra](object.marks)
+	}
+	return r.unusualExtra(object, has, required)
+}
+
+func (r *Reader) unusualExtra(object *reading, has []bool, required []string) datastore.Extra {
 	kept := r.kept[object.firstKept:]
 	r.kept = r.kept[:object.firstKept]
 	if object.only != nil && object.marks != nil && object.marks.Stored != nil {
@@ -241,14 +255,23 @@ func (r *Reader) begin(kind driver.Kind) bool {
 	if depth > 0 && only != nil {
 		only = r.open[depth-1].only[r.Name()]
 	}
-	r.open = append(r.open, reading{})
-	entered := &r.open[depth]
-	entered.index, entered.only, entered.firstKept = -1, only, len(r.kept)
+	r.enter()
+	r.current.index, r.current.only, r.current.firstKept = -1, only, len(r.kept)
 	return true
 }
 
+func (r *Reader) enter() {
+	r.open = append(r.open, reading{})
+	r.current = &r.open[len(r.open)-1]
+}
+
 // end leaves the container that was read to its end.
-func (r *Reader) end() { r.open = r.open[:len(r.open)-1] }
+func (r *Reader) end() {
+	r.open = r.open[:len(r.open)-1]
+	if len(r.open) > 0 {
+		r.current = &r.open[len(r.open)-1]
+	}
+}
 
 // whole returns the current member with all that it holds.
 func (r *Reader) whole() driver.Value {

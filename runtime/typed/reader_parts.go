@@ -2,6 +2,7 @@ package typed
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/celerity-dsgen/dsgen/internal/storage/keytemplate"
@@ -24,6 +25,7 @@ func (r *Reader) follow(templates *keytemplate.Entity) {
 	if r.templates = templates; templates != nil {
 		r.values = slices.Grow(r.values[:0], len(templates.Names))[:len(templates.Names)]
 		clear(r.values)
+		r.notable = math.MaxUint64
 	}
 }
 

@@ -26,6 +26,7 @@ type Model[T, K, P any] struct {
 // it to the functions of this package. It is safe for concurrent use.
 type Operations[T, K, P any] struct {
 	table     *engine.Table
+	scan      *engine.Query // of the whole table, which each decoding of JSON asks for too
 	decode    engine.Decoder[datastore.Record[T]]
 	encode    func(T) engine.Operand
 	key       func(K) engine.Key
@@ -61,7 +62,7 @@ func Bind[T, K, P any](c *Client, m *Model[T, K, P]) Operations[T, K, P] {
 		return w.finish()
 	}
 	return Operations[T, K, P]{
-		table: table, decode: decode, encode: encode, create: m.New,
+		table: table, scan: table.Scan(), decode: decode, encode: encode, create: m.New,
 		partition: func(partition P) engine.Operand { return operand(m.Partition, nil, partition) },
 		key: func(key K) engine.Key {
 			partition, sort := m.Key(key)

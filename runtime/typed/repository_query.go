@@ -10,7 +10,7 @@ import (
 //
 //go:noinline
 func Scan[T, K, P any](r *Operations[T, K, P]) datastore.Scan[T] {
-	return box.Seal[datastore.Scan[T]](engine.Reading[datastore.Record[T]]{Query: r.table.Scan(), Decode: r.decode})
+	return box.Seal[datastore.Scan[T]](engine.Reading[datastore.Record[T]]{Query: r.scan, Decode: r.decode})
 }
 
 //go:noinline

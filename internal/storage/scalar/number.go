@@ -34,6 +34,9 @@ func Float64(text string) (float64, error) {
 	if n, ok := shortInteger(text); ok {
 		return float64(n), nil
 	}
+	if f, ok := shortFraction(text); ok {
+		return f, nil
+	}
 	f, err := strconv.ParseFloat(text, 64)
 	if err != nil || !strings.Contains(text, ".") && text != strconv.FormatFloat(f, 'f', -1, 64) && text != strconv.FormatFloat(f, 'f', 0, 64) {
 		return f, ErrNotFloat64
@@ -63,4 +66,24 @@ func shortInteger(text string) (n int64, ok bool) {
 		n = n*10 + int64(digit)
 	}
 	return n, true
+}
+
+// shortFraction reads a number such as a price. Its digits and their power of ten are both exact
+// as float64s, so their quotient is rounded once, and is the nearest to the number.
+func shortFraction(text string) (f float64, ok bool) {
+	if len(text) > exactDigits {
+		return 0, false
+	}
+	var digits, scale int64
+	for i := range len(text) {
+		switch digit := text[i] - '0'; {
+		case digit <= 9:
+			digits, scale = digits*10+int64(digit), scale*10
+		case text[i] == '.' && scale == 0:
+			scale = 1
+		default:
+			return 0, false
+		}
+	}
+	return float64(digits) / float64(scale), scale > 1
 }

@@ -1,4 +1,4 @@
-// Package bench measures one side of a comparison.
+// Package bench measures one side of a comparison, and pins allocations.
 package bench
 
 import (

@@ -3,6 +3,7 @@ package jsonwire
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
@@ -49,27 +50,26 @@ func appendMembers(b []byte, v driver.Value, opener, closer byte) (_ []byte, err
 
 // AppendString appends valid UTF-8 as a JSON string. It escapes only what JSON requires.
 func AppendString(b []byte, s string) []byte {
-	if !isPlain(s) {
-		return appendEscaped(b, s)
-	}
-	return append(append(append(b, '"'), s...), '"')
-}
-
-// isPlain reports whether s is ASCII that needs no escape. It tests eight bytes at a time,
-// and the last eight may overlap those before.
-func isPlain(s string) bool {
+	// Most are plain ASCII, so they are copied while they are tested.
+	start := len(b)
+	b = slices.Grow(b, len(s)+2)[:start+len(s)+2]
+	b[start], b[len(b)-1] = '"', '"'
+	to, stops := b[start+1:][:len(s)], uint64(0)
 	if len(s) < 8 {
-		all := uint8(plain)
 		for i := range len(s) {
-			all &= classes[s[i]]
+			to[i], stops = s[i], stops|uint64(^classes[s[i]]&plain)
 		}
-		return all&plain != 0
 	}
-	marks := Stops(binary.LittleEndian.Uint64([]byte(s[len(s)-8:])))
-	for ; len(s) > 8; s = s[8:] {
-		marks |= Stops(binary.LittleEndian.Uint64([]byte(s[:8])))
+	for i := 0; i < len(s) && len(s) >= 8; i += 8 {
+		at := min(i, len(s)-8) // The last eight may overlap those before.
+		word := binary.LittleEndian.Uint64([]byte(s[at : at+8]))
+		binary.LittleEndian.PutUint64(to[at:], word)
+		stops |= Stops(word)
 	}
-	return marks == 0
+	if stops != 0 {
+		return appendEscaped(b[:start], s)
+	}
+	return b
 }
 
 func appendEscaped(b []byte, s string) []byte {

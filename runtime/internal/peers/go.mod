@@ -11,6 +11,7 @@ require (
 	github.com/celerity-dsgen/dsgen v0.0.0
 	github.com/google/go-cmp v0.7.0
 	github.com/guregu/dynamo/v2 v2.1.1
+	github.com/mailru/easyjson v0.9.2
 	gocloud.dev v0.49.0
 )
 
@@ -43,6 +44,7 @@ require (
 	github.com/jackc/pgservicefile v0.0.0-20240606120523-5a60cdf6a761 // indirect
 	github.com/jackc/pgx/v5 v5.13.0 // indirect
 	github.com/jackc/puddle/v2 v2.2.3 // indirect
+	github.com/josharian/intern v1.0.0 // indirect
 	go.opentelemetry.io/auto/sdk v1.2.2 // indirect
 	go.opentelemetry.io/otel v1.48.0 // indirect
 	go.opentelemetry.io/otel/log v1.48.0 // indirect
@@ -64,4 +66,7 @@ require (
 
 replace github.com/celerity-dsgen/dsgen => ../../..
 
-tool golang.org/x/perf/cmd/benchstat
+tool (
+	github.com/mailru/easyjson/easyjson
+	golang.org/x/perf/cmd/benchstat
+)

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"encoding/binary"
+
 	"github.com/celerity-dsgen/dsgen/internal/storage/dynamoname"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
@@ -10,31 +12,49 @@ import (
 type Reader struct {
 	scanner
 	itemAt  int
-	closers []byte // the bracket that ends each open container of the item
-	first   bool   // the innermost container has yielded nothing yet
+	in      place
+	outer   []place // those around it, of which the first is outside
 	mark    driver.Value
 	heads   heads
+	repeats bool // the item is not the reply's first, so its heads are worth remembering
+}
+
+// place is where a Reader stands in an item.
+type place uint8
+
+const (
+	outside place = 0
+	// One of the first three is the innermost open container.
+	inItem place = 1 << iota
+	inObject
+	inArray
+	atStart // it has yielded nothing yet
+)
+
+func (p place) closer() byte {
+	if p&inArray != 0 {
+		return ']'
+	}
+	return '}'
 }
 
 // Reset starts on a reply. No string that the Reader returns shares memory with it.
 func (r *Reader) Reset(reply []byte) {
-	if r.itemAt > 0 { // Most replies to writes have no item, and left no heads.
-		clear(r.heads[:])
-	}
-	r.scanner, r.itemAt, r.closers, r.mark = scanner{data: reply}, 0, r.closers[:0], driver.Value{}
+	r.heads.reset()
+	r.scanner, r.itemAt, r.in, r.outer, r.mark = scanner{data: reply}, 0, outside, r.outer[:0], driver.Value{}
 }
 
 // StartItem starts on the item or key that is next.
 func (r *Reader) StartItem() {
 	r.expect('{')
-	r.itemAt, r.mark = r.at, driver.Value{}
+	r.repeats, r.itemAt, r.mark = r.itemAt > 0, r.at, driver.Value{}
 	r.Rewind()
 }
 
 // Rewind implements [driver.Reader].
 func (r *Reader) Rewind() {
 	if r.err == nil {
-		r.at, r.closers, r.first = r.itemAt, append(r.closers[:0], '}'), true
+		r.at, r.in, r.outer = r.itemAt, inItem|atStart, append(r.outer[:0], outside)
 	}
 }
 
@@ -59,50 +79,37 @@ func (r *Reader) Revision() (revision, stamp string) {
 // Mark returns the item's revision field if that is a string, be it a revision or not.
 func (r *Reader) Mark() driver.Value { return r.mark }
 
-// Next implements [driver.Reader].
-func (r *Reader) Next() (name string, v driver.Value) {
-	depth := len(r.closers)
-	if depth == 0 {
-		return "", driver.Value{}
-	}
-	for closer := r.closers[depth-1]; r.startMember(closer); {
-		var kind driver.Kind
-		if closer == '}' {
-			name, kind = r.head()
-		} else {
-			kind = r.wrapper()
-		}
-		if v = r.content(kind); r.err != nil {
+// anyNext is Next for any text, malformed or not. It remembers the head.
+func (r *Reader) anyNext() (name string, v driver.Value) {
+	for r.in != outside {
+		start, in := r.at, r.in
+		if r.in &^= atStart; !r.more(in.closer(), in&atStart != 0) {
+			if r.leave(); in&inItem == 0 {
+				r.expect('}') // of the container's wrapper
+			}
 			break
 		}
-		if name == "" || name[0] != '_' {
+		if in&inArray == 0 {
+			name = dynamoname.Field(r.String())
+			r.expect(':')
+		}
+		h := head{name: name, kind: r.wrapper(), in: in, hidden: in&inItem != 0 && name == driver.RevisionField}
+		if r.repeats && h.kind != driver.Absent {
+			r.heads.add(r.data[start:r.at], h)
+		}
+		if v = r.content(h.kind); r.err == nil && !h.hidden {
 			return name, v
 		}
-		if depth > 1 || name != driver.RevisionField {
-			return dynamoname.Field(name), v
+		if r.err == nil {
+			r.hide(v)
 		}
-		r.hide(v)
-	}
-	if r.closers, r.first = r.closers[:depth-1], false; depth > 1 {
-		r.expect('}') // of the container's wrapper
 	}
 	return "", driver.Value{}
 }
 
-// startMember reads up to a name's first byte, or to an element. It returns false at the container's end.
-func (r *Reader) startMember(closer byte) bool {
-	first := r.first
-	r.first = false
-	if closer == '}' && !first && r.accept(`,"`) {
-		return true
-	}
-	if !r.more(closer, first) {
-		return false
-	}
-	if closer == '}' {
-		r.expect('"')
-	}
-	return true
+func (r *Reader) leave() {
+	last := len(r.outer) - 1
+	r.in, r.outer = r.outer[last], r.outer[:last]
 }
 
 // hide takes in the revision field, whatever another program has put there.
@@ -114,7 +121,7 @@ func (r *Reader) hide(v driver.Value) {
 }
 
 func (r *Reader) closeTo(depth int) {
-	for len(r.closers) > depth {
+	for len(r.outer) > depth {
 		r.Next()
 	}
 }
@@ -129,9 +136,9 @@ func (r *Reader) content(kind driver.Kind) (v driver.Value) {
 	case driver.Bool:
 		v = driver.BoolValue(r.boolean())
 	case driver.Object:
-		return r.open('}', driver.EmptyObject())
+		return r.open(inObject, driver.EmptyObject())
 	case driver.Array:
-		return r.open(']', driver.EmptyArray())
+		return r.open(inArray, driver.EmptyArray())
 	case driver.Absent, driver.Null, driver.Opaque: // Nothing of the wrapper was read.
 		return r.anyValue()
 	default:
@@ -154,10 +161,10 @@ func (r *Reader) anyValue() (v driver.Value) {
 		v = r.number(r.String())
 	case "M":
 		r.expect('{')
-		return r.open('}', driver.EmptyObject())
+		return r.open(inObject, driver.EmptyObject())
 	case "L":
 		r.expect('[')
-		return r.open(']', driver.EmptyArray())
+		return r.open(inArray, driver.EmptyArray())
 	case "BOOL":
 		v = driver.BoolValue(r.boolean())
 	case "NULL":
@@ -172,11 +179,11 @@ func (r *Reader) anyValue() (v driver.Value) {
 	return v
 }
 
-func (r *Reader) open(closer byte, v driver.Value) driver.Value {
-	if len(r.closers) == maxDepth {
+func (r *Reader) open(in place, v driver.Value) driver.Value {
+	if len(r.outer) == maxDepth {
 		r.fail()
 	}
-	r.closers, r.first = append(r.closers, closer), true
+	r.outer, r.in = append(r.outer, r.in), in|atStart
 	return v
 }
 
@@ -200,19 +207,18 @@ func (r *Reader) number(text string) driver.Value {
 
 // IsRevision reports whether text is 32 lower-case hex digits.
 func IsRevision(text string) bool {
-	// Random digits defeat branch prediction, so this takes no branch on them.
-	var strays uint8
-	for i := range len(text) {
-		strays |= notHex[text[i]]
+	if len(text) != limit.StampLength {
+		return false
 	}
-	return len(text) == limit.StampLength && strays == 0
-}
-
-var notHex = func() (table [256]uint8) {
-	for c := range table {
-		if (c < '0' || c > '9') && (c < 'a' || c > 'f') {
-			table[c] = 1
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; len(text) >= 8; text = text[8:] {
+		// Adding 0x80-c to an ASCII byte sets its high bit if it is at least c.
+		word := binary.LittleEndian.Uint64([]byte(text[:8]))
+		digits := (word + ones*(0x80-'0')) &^ (word + ones*(0x80-'9'-1))
+		letters := (word + ones*(0x80-'a')) &^ (word + ones*(0x80-'f'-1))
+		if (digits|letters)&^word&highs != highs {
+			return false
 		}
 	}
-	return table
-}()
+	return true
+}

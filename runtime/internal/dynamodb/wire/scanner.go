@@ -6,7 +6,7 @@ import (
 	"iter"
 	"math/bits"
 	"strconv"
-	"strings"
+	"unsafe"
 
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
 )
@@ -26,7 +26,8 @@ type scanner struct {
 
 	// Strings are copied into chunk, one after another. So they cost an allocation for
 	// each chunk, keep no whole page alive, and leave data free to be used again.
-	chunk strings.Builder
+	// Bytes within its length are never written again.
+	chunk []byte
 
 	unusual jsonwire.Scanner
 }
@@ -160,16 +161,20 @@ func (s *scanner) delegate(start int) string {
 
 // keep returns a copy of text, which was just read.
 func (s *scanner) keep(text []byte) string {
-	if len(text) > s.chunk.Cap()-s.chunk.Len() {
+	if len(text) > cap(s.chunk)-len(s.chunk) {
 		if len(text) > chunkSize/4 {
 			return string(text)
 		}
-		s.chunk.Reset()
-		s.chunk.Grow(min(chunkSize, len(text)+len(s.data)-s.at))
+		s.chunk = make([]byte, 0, min(chunkSize, len(text)+len(s.data)-s.at))
 	}
-	start := s.chunk.Len()
-	s.chunk.Write(text)
-	return s.chunk.String()[start:]
+	return s.seal(copy(s.chunk[len(s.chunk):cap(s.chunk)], text))
+}
+
+// seal adds to the chunk the n bytes that were written after its end, and returns them.
+func (s *scanner) seal(n int) string {
+	start := len(s.chunk)
+	s.chunk = s.chunk[:start+n]
+	return unsafe.String(unsafe.SliceData(s.chunk[start:]), n)
 }
 
 // more reads the comma before a member and returns true, or reads the closing bracket.

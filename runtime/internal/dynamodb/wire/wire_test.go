@@ -213,6 +213,73 @@ func TestItemsOfAPageAreReadAsEachIsAlone(t *testing.T) {
 	})
 }
 
+// From a reply's third item on, the reader knows the heads and takes a faster way.
+func TestAnItemAmongOthersIsReadAsItIsAlone(t *testing.T) {
+	const usual = `{"a":{"S":"x"},"_celerity_rev":{"S":"0123456789abcdef0123456789abcdef"},"n":{"N":"1"},"l":{"L":[{"S":"y"},{"N":"2"},{"M":{}}]},` +
+		`"m":{"M":{"a":{"BOOL":true},"_celerity_rev":{"S":"z"}}},"_dsgen_empty":{"S":""},"aNameThatFillsFourWordsAndMore":{"S":""}}`
+	var texts []string
+	for at := range len(usual) {
+		texts = append(texts, usual[:at]+usual[at+1:])
+		for _, c := range []string{",", "}", "]", `"`, " ", "0", `\`, "\xff", `{"S":"w"}`, `"b":{"S":"w"}`} {
+			texts = append(texts, usual[:at]+c+usual[at:], usual[:at]+c+usual[at+1:])
+		}
+	}
+	for length := range 70 {
+		for _, end := range []string{"", "é", `\"}`} {
+			texts = append(texts, `{"a":{"S":"`+strings.Repeat("x", length)+end+`"}}`)
+		}
+	}
+	for _, text := range texts {
+		padded := text + strings.Repeat(" ", 100)
+		want, wantErr := read([]byte(padded))
+		var r wire.Reader
+		reply := []byte(usual + usual + padded)
+		r.Reset(reply)
+		r.Item()
+		r.Item()
+		got := r.Item()
+		if err := r.End(); (err == nil) != (wantErr == nil) || err == nil && got != want {
+			t.Fatalf("%s: got %v, %v, want %v, %v", text, got, err, want, wantErr)
+		}
+	}
+}
+
+func TestOnlyLowerCaseHexDigitsMakeARevision(t *testing.T) {
+	for at := range 32 {
+		for c := range 256 {
+			text := []byte(strings.Repeat("09af", 8))
+			text[at] = byte(c)
+			if want := strings.IndexByte("0123456789abcdef", byte(c)) >= 0; wire.IsRevision(string(text)) != want {
+				t.Fatalf("%q: want %v", text, want)
+			}
+		}
+	}
+}
+
+func TestStringsOfAPageOutliveTheReaderAndItsReply(t *testing.T) {
+	var r wire.Reader
+	var got, want []string
+	for round := range 3 {
+		var reply []byte
+		for i := range 500 {
+			want = append(want, "name", fmt.Sprint("text ", round, " of ", i))
+			reply = fmt.Appendf(reply, `{"name":{"S":%q}}`, want[len(want)-1])
+		}
+		r.Reset(reply)
+		for range 500 {
+			r.StartItem()
+			name, v := r.Next()
+			got = append(got, name, v.Text())
+			r.FinishItem()
+		}
+		must(t, r.End())
+		clear(reply)
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 const sample = `{"s":{"S":"plain text"},"e":{"S":"a\"\u00e9\ud83d\ude00é"},"n":{"N":"-1.5"},"m":{"M":{"l":{"L":[{"NULL":true},{"BOOL":false},{"M":{}}]}}},` +
 	`"_celerity_rev":{"L":[{"S":""}]},"b":{"B":"AP8="},"ss":{"SS":["b","a"]},"ns":{"NS":["1"]}}`
 
