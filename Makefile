@@ -17,7 +17,7 @@ export STORE
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test test-next-go test-latest gate freeze servers lint generate differential bench bench-codecs bench-postgres bench-memory bench-items bench-gen bench-compile
+.PHONY: demo test test-next-go test-latest gate freeze servers lint generate differential bench bench-codecs bench-postgres bench-memory bench-items bench-transfer bench-gen bench-compile
 
 # Generates the example's package, and plays one customer's visit.
 demo:
@@ -82,7 +82,7 @@ differential: servers
 	DSGEN_DIFFERENTIAL_OPS=100000 go test -timeout 0 -run 'Conformance.*/Differential|Conformance.*/./Differential' ./runtime/...
 
 # Runs every benchmark beside its peers, and prints the ratios. Each part is a target too.
-bench: bench-codecs bench-postgres bench-memory bench-items bench-gen
+bench: bench-codecs bench-postgres bench-memory bench-items bench-transfer bench-gen
 
 BENCH := test -run '^$$' -timeout 0
 compare = $(PEERS) tool benchstat -filter '-.unit:B/op' -table .name -row .fullname -ignore .config -col $(1) $(CURDIR)/bin/$@.txt
@@ -108,6 +108,11 @@ bench-memory: bin/go.mod
 bench-items: bin/go.mod
 	$(PEERS) $(BENCH) -bench PostgresItems -benchtime 0.5s -count 6 >bin/$@.txt
 	$(call compare,/size)
+
+# These report their ratios themselves.
+bench-transfer:
+	go $(BENCH) -bench 'Load/items=200000$$|Copy|WorkersOnPostgres' -benchtime 3x -count 3 -p 1 ./internal/cli ./runtime/bulk
+	go $(BENCH) -bench 'Load/items=2000000' -benchtime 1x ./internal/cli
 
 bench-gen: bench-compile
 	$(PEERS) $(BENCH) -bench Gen -count 6 >bin/$@.txt

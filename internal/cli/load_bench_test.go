@@ -4,6 +4,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/celerity-dsgen/dsgen/internal/testserver/pgserver"
 )
 
 const benchOrders = `resources:
@@ -64,42 +67,57 @@ func peakOf(b *testing.B, path string, args ...string) (peakKB int64) {
 	}
 }
 
-// BenchmarkLoad fills one table by COPY and by load in turn, and reports the ratio of their speeds and load's peak memory.
-func BenchmarkLoad(b *testing.B) {
-	url, tool := onPostgres(b).URL, filepath.Join(b.TempDir(), program+"-postgres")
+// buildTool returns the program for PostgreSQL, and enters a folder with the blueprint.
+func buildTool(b *testing.B) string {
+	tool := filepath.Join(b.TempDir(), program+"-postgres")
 	peakOf(b, "go", "build", "-o", tool, module+"/cmd/"+program+"-postgres")
 	b.Chdir(b.TempDir())
 	must(b, os.WriteFile("app.blueprint.yaml", []byte(benchOrders), 0o666))
+	return tool
+}
+
+// benchTable is the blueprint's table on one server.
+type benchTable struct{ *pgx.Conn }
+
+func newBenchTable(b *testing.B, tool, url string) benchTable {
 	peakOf(b, tool, "provision", "--store", url)
 	db, err := pgx.Connect(b.Context(), url)
 	must(b, err)
-	defer func() { must(b, db.Close(b.Context())) }()
+	b.Cleanup(func() { must(b, db.Close(context.Background())) })
+	return benchTable{db}
+}
 
+// fill empties the table, and times the work that gives it n rows.
+func (db benchTable) fill(b *testing.B, n int, work func()) time.Duration {
+	_, err := db.Exec(b.Context(), "TRUNCATE bench_load; CHECKPOINT")
+	must(b, err)
+	started := time.Now()
+	work()
+	took, rows := time.Since(started), 0
+	if must(b, db.QueryRow(b.Context(), "SELECT count(*) FROM bench_load").Scan(&rows)); rows != n {
+		b.Fatalf("the table has %d rows", rows)
+	}
+	return took
+}
+
+// BenchmarkLoad fills one table by COPY and by load in turn, and reports the ratio of their speeds and load's peak memory.
+func BenchmarkLoad(b *testing.B) {
+	url, tool := onPostgres(b).URL, buildTool(b)
+	db := newBenchTable(b, tool, url)
 	for _, n := range []int{200_000, 2_000_000} {
 		b.Run(fmt.Sprint("items=", n), func(b *testing.B) {
 			writeOrders(b, "items.jsonl", n, false)
 			writeOrders(b, "rows.tsv", n, true)
-			fill := func(work func()) time.Duration {
-				_, err := db.Exec(b.Context(), "TRUNCATE bench_load; CHECKPOINT")
-				must(b, err)
-				started := time.Now()
-				work()
-				took, rows := time.Since(started), 0
-				if must(b, db.QueryRow(b.Context(), "SELECT count(*) FROM bench_load").Scan(&rows)); rows != n {
-					b.Fatalf("the table has %d rows", rows)
-				}
-				return took
-			}
 			var byCopy, byLoad time.Duration
 			var peakKB int64
 			for b.Loop() {
-				byCopy += fill(func() {
+				byCopy += db.fill(b, n, func() {
 					rows, err := os.Open("rows.tsv")
 					must(b, err)
 					_, err = db.PgConn().CopyFrom(b.Context(), rows, "COPY bench_load FROM STDIN")
 					must(b, errors.Join(err, rows.Close()))
 				})
-				byLoad += fill(func() {
+				byLoad += db.fill(b, n, func() {
 					peakKB = max(peakKB, peakOf(b, tool, "load", "orders", "items.jsonl", "--store", url))
 				})
 			}
@@ -109,4 +127,24 @@ func BenchmarkLoad(b *testing.B) {
 			b.ReportMetric(float64(peakKB)/1024, "peak-MB")
 		})
 	}
+}
+
+// BenchmarkCopy copies a table to another server with one worker and with four in turn, and reports the ratio of their speeds.
+func BenchmarkCopy(b *testing.B) {
+	const n = 100_000
+	from, tool := onPostgres(b).URL, buildTool(b)
+	to, err := pgserver.Start(b.Context())
+	must(b, err)
+	b.Cleanup(to.Stop)
+	writeOrders(b, "items.jsonl", n, false)
+	newBenchTable(b, tool, from).fill(b, n, func() { peakOf(b, tool, "load", "orders", "items.jsonl", "--store", from) })
+	target, took := newBenchTable(b, tool, to.URL), map[string]time.Duration{}
+	for b.Loop() {
+		for _, workers := range []string{"1", "4"} {
+			took[workers] += target.fill(b, n, func() { peakOf(b, tool, "copy", "orders", "--from", from, "--to", to.URL, "--workers", workers) })
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(n*b.N)/took["1"].Seconds(), "items/s-with-1")
+	b.ReportMetric(took["1"].Seconds()/took["4"].Seconds(), "times-with-4")
 }

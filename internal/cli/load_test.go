@@ -73,6 +73,7 @@ func TestABadItemIsReportedAndTheOthersGoOn(t *testing.T) {
 		{`{"id":"deep","o":` + strings.Repeat("[", 21) + strings.Repeat("]", 21) + `}`, "nest more than 20", all},
 		{`{"id":"nul","text":"secret\u0000"}`, "NUL", "postgres"},
 		{`{"id":"long","n":9007199254740993}`, "doubles", "cosmos"},
+		{`{"id":"exact","n":0.12345678901234567890123}`, "doubles", "cosmos"},
 		{`{"id":{"S":"set"},"tags":{"SS":["secret"]}}`, "field tags: this store has no sets; declare", "postgres firestore cosmos"},
 		{`{"id":{"S":"binary"},"o":{"M":{"b":{"B":"AA=="}}}}`, "field o.b: this store has no binary data", "postgres cosmos"},
 		{`{"id":{"S":"binaries"},"bs":{"BS":["AA=="]}}`, "only DynamoDB has", "postgres firestore cosmos"},

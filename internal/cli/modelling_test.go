@@ -136,6 +136,8 @@ func TestDiffKnowsTheTags(t *testing.T) {
 		"bytes":                   {`"go:bytes", `, "", "the type changed from bytes to string", exitFailure},
 		"a field shown in JSON":   {`, "go:json=-"`, "", "hash: no longer left out of JSON", exitFailure},
 		"a constant's name":       {"Settled:paid", "Paid:paid", `status value "paid": the Go name changed from AppInvoiceStatusSettled to AppInvoiceStatusPaid`, exitFailure},
+		"a key's part required":   {"[status, total]", "[status, total, month, gsi1pk]", "no changes", 0},
+		"a set not required":      {"[email, roles]", "[email]", "no changes", 0},
 		"a description, no other": {"The invoices", "Invoices", "no changes", 0},
 	} {
 		t.Run(name, func(t *testing.T) {

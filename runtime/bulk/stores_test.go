@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/celerity-dsgen/dsgen/internal/testserver"
 	"github.com/celerity-dsgen/dsgen/internal/testserver/anystore"
@@ -184,16 +185,20 @@ func killMidway(t *testing.T, r *sample.OrdersRepository, url, from string) stri
 	return checkpoint
 }
 
+// BenchmarkWorkersOnPostgres modifies a table with one worker and with four in turn, and reports the ratio of their speeds.
 func BenchmarkWorkersOnPostgres(b *testing.B) {
 	const items = 2000
-	r := fill(b, open(b, start(b, "postgres")+"&pool_max_conns=8"), items)
-	for _, workers := range []int{1, 4} {
-		b.Run(fmt.Sprint("workers=", workers), func(b *testing.B) {
-			for b.Loop() {
-				_, err := bulk.Modify(b.Context(), r, r.Scan(), bulk.Options{Workers: workers}, attempt)
-				is(b, err, nil)
-			}
-			b.ReportMetric(float64(b.N*items)/b.Elapsed().Seconds(), "items/s")
-		})
+	r, took := fill(b, open(b, start(b, "postgres")+"&pool_max_conns=8"), items), map[int]time.Duration{}
+	for b.Loop() {
+		for _, workers := range []int{1, 4} {
+			started := time.Now()
+			counts, err := bulk.Modify(b.Context(), r, r.Scan(), bulk.Options{Workers: workers}, attempt)
+			took[workers] += time.Since(started)
+			is(b, err, nil)
+			same(b, counts.Written, items)
+		}
 	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(items*b.N)/took[1].Seconds(), "items/s-with-1")
+	b.ReportMetric(took[1].Seconds()/took[4].Seconds(), "times-with-4")
 }

@@ -43,7 +43,7 @@ type Event[T, K any] struct {
 //
 // A union's takes every record. To an entity's view, a record of another entity is
 // [datastore.ErrNotFound], and an item that changes its entity is inserted or removed.
-// A record with only keys does not say its entity, so a view refuses it.
+// A view refuses a record with only keys, unless their templates tell the entity.
 type Repository[T, K any] interface {
 	GetItem(context.Context, K) (T, datastore.Revision[T], error)
 	Scan() datastore.Scan[T]
@@ -112,10 +112,17 @@ func (u untyped) check(table *engine.Table) error {
 			return engine.Invalid("an item in the record does not have the record's keys")
 		}
 	}
-	if table.Entity != "" && cmp.Or(u.old, u.new) == (driver.Item{}) && u.keys.Fields.Field(table.Discriminator).Kind() == driver.Absent {
-		return fmt.Errorf("%w: a record with only keys does not say its entity; pass the datastore's own repository", driver.ErrNotSupported)
+	if table.Entity == "" || cmp.Or(u.old, u.new) != (driver.Item{}) || u.keys.Fields.Field(table.Discriminator).Kind() != driver.Absent {
+		return nil
 	}
-	return nil
+	if table.Layout != nil {
+		if owner := table.Layout.Owner(key); owner != nil && owner.Name == table.Entity {
+			return nil
+		} else if owner != nil {
+			return engine.ErrOtherEntity
+		}
+	}
+	return fmt.Errorf("%w: a record with only keys does not say its entity; pass the datastore's own repository", driver.ErrNotSupported)
 }
 
 // kindInView takes the errors of items of other entities into the kind, and clears them.

@@ -43,15 +43,22 @@ func (c *comparison) field(label, path string, old, now *schema.Field) {
 		c.add(Breaking, subject, "removed, and its Go field with it; stored values are kept in Extra")
 	case old != nil:
 		c.goName(subject, c.before.Go.Fields[old].Name, c.after.Go.Fields[now].Name)
-		c.presence(subject, old, now)
+		c.presence(subject, asEnforced(c.before, old), asEnforced(c.after, now))
 		c.value(label, path, old, now)
-	case !now.Required:
+	case !c.after.MustBeStored(now):
 		c.add(Safe, subject, "added, and optional")
 	case now.Default != nil:
 		c.add(Backfill, subject, "added as required; reads never apply its default, so stored items fail Validate until it is set")
 	default:
 		c.add(Breaking, subject, "added as required, without a default; stored items lack it, and existing code writes it as zero")
 	}
+}
+
+// asEnforced returns a field's presence whatever the list of required fields says: a key always has
+// its parts, a set can always be empty, and a composed field is not the application's to set.
+func asEnforced(b checked.Blueprint, f *schema.Field) *schema.Field {
+	tagged := b.Go.Fields[f]
+	return &schema.Field{Required: tagged.KeyPart || f.Required && !tagged.Set && !tagged.Composed, Nullable: f.Nullable}
 }
 
 func (c *comparison) presence(subject string, old, now *schema.Field) {

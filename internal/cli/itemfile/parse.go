@@ -44,6 +44,9 @@ func (p *parser) parse(text string) (driver.Value, error) {
 var errNoObject = errors.New("it is not a JSON object")
 
 func (p *parser) expected(what string) error {
+	if strings.HasPrefix(p.text[p.at:], "//") || strings.HasPrefix(p.text[p.at:], "/*") {
+		return errors.New("it is not JSON: a comment can stand only between items")
+	}
 	return fmt.Errorf("it is not JSON: %s belongs at its character %d", what, utf8.RuneCountInString(p.text[:p.at])+1)
 }
 

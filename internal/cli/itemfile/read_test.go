@@ -51,6 +51,7 @@ func TestEachLayoutGivesTheSameItems(t *testing.T) {
 		"UTF-16":                      {utf16, 1, 2},
 		"objects over several lines":  {a + "\n" + strings.NewReplacer(`{"Items":[`, "{\n\"Items\": [\n", `],`, "\n],\n").Replace(b), 1, 2},
 		"an array":                    {"[\n  " + a + ",\n  " + b + ",\n]\n", 2, 3},
+		"comments":                    {"# seed\n[ // {\"id\":\"no\"},\n" + a + ", /* {\"id\":\"no\"},\n*/ " + b + "]", 3, 4},
 		"an export to S3":             {zip(`{"Item":`+wrappedA+"}\n") + zip(`{"Item":`+wrappedB+"}\n"), 1, 2},
 		"the AWS CLI's scan":          {"{\n \"Items\": [\n" + wrappedA + ",\n" + wrappedB + "\n],\n\"Count\": 2, \"LastEvaluatedKey\": {\"id\": {\"S\": \"b\"}}}", 3, 4},
 		"its pages":                   {`{"Count":1,"Items":[` + wrappedA + "]}\n" + `{"Items":[],"Count":0}` + "\n" + `{"Items":[` + wrappedB + "]}", 1, 3},
@@ -70,6 +71,7 @@ func TestABadLineCostsOnlyItself(t *testing.T) {
 		`{"id": "x", "n": {"a":`:            "ends before",
 		`{"id": "x`:                         "ends before",
 		`{"id": "x"]} more`:                 "ends before",
+		`{"id": "x" /* why */}`:             "only between items",
 		`id,name`:                           "not a JSON object",
 		`{"id": "x",}`:                      "a name in double quotes belongs at its character 12",
 		`{"id": "x", "n": NaN}`:             "character 18",
@@ -98,6 +100,7 @@ func TestAFileThatIsCutShortSaysSo(t *testing.T) {
 	for text, want := range map[string]string{
 		`[{"id":"a"}, 7, {"id":"b"}`:               "1 {\"id\":\"a\"}\n1 it is not a JSON object\n1 {\"id\":\"b\"}\nend: it ends on line 1, inside an array",
 		"[{\"id\":\"a\"},\n{\"id\":\"b\",":         "end: the array cannot be read from its item on line 2",
+		"\n/* {}":                                  "end: the comment that starts on line 2",
 		`{"Items": [{"id": {"S": "a"}}, {"id"`:     "end: the array cannot be read",
 		"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff": "end: unexpected EOF",
 	} {

@@ -45,7 +45,7 @@ func (s *splitter) send(line int, text []byte, err error) error {
 	return nil
 }
 
-// peek returns the next byte that is no white space, comma or byte-order mark.
+// peek returns the next byte that is no white space, comma, byte-order mark or comment.
 func (s *splitter) peek() (byte, error) {
 	const mark = "\ufeff" // It comes in mid-stream where files were joined.
 	for {
@@ -53,19 +53,48 @@ func (s *splitter) peek() (byte, error) {
 		if err != nil {
 			return 0, err
 		}
-		c, skip := next[0], 1
-		if c == '\n' {
-			s.line++
-		} else if !isSpace(c) && c != ',' {
-			if c != mark[0] {
-				return c, nil
-			}
-			if next, _ = s.in.Peek(len(mark)); string(next) != mark {
-				return c, nil
-			}
-			skip = len(mark)
+		c := next[0]
+		if c == '/' || c == mark[0] {
+			next, _ = s.in.Peek(len(mark)) // What is cut short matches nothing.
 		}
-		_, _ = s.in.Discard(skip) // The bytes are buffered.
+		switch {
+		case isSpace(c) || c == ',':
+			s.skip(1)
+		case c == '#' || bytes.HasPrefix(next, []byte("//")):
+			s.skipLine()
+		case bytes.HasPrefix(next, []byte("/*")):
+			if err := s.skipComment(); err != nil {
+				return 0, err
+			}
+		case string(next) == mark:
+			s.skip(len(mark))
+		default:
+			return c, nil
+		}
+	}
+}
+
+// skip passes over bytes that are buffered.
+func (s *splitter) skip(n int) {
+	for range n {
+		if c, _ := s.in.ReadByte(); c == '\n' {
+			s.line++
+		}
+	}
+}
+
+func (s *splitter) skipComment() error {
+	line := s.line
+	for s.skip(len("/*")); ; s.skip(1) {
+		switch next, err := s.in.Peek(len("*/")); {
+		case errors.Is(err, io.EOF):
+			return fmt.Errorf("the comment that starts on line %d is not closed", line)
+		case err != nil:
+			return err
+		case string(next) == "*/":
+			s.skip(len(next))
+			return nil
+		}
 	}
 }
 
