@@ -12,11 +12,10 @@ resources:
     spec:
       keys: {partitionKey: id}
       schema:
-        required: [email, version, plan]
+        required: [email, plan]
         fields:
           id: {type: string}
           email: {type: string}
-          version: {type: number, tags: ["go:int64"]}
           plan: {type: string, default: free}
           credits: {type: number, tags: ["go:int64"]}
 

@@ -35,7 +35,7 @@ func TestBulkRecipes(t *testing.T) {
 	for _, account := range []string{"a", "b"} {
 		_, err = db.Bank.PutItem(ctx, store.BankAccount{AccountID: account, SK: "account", BalanceCents: 1})
 		want(t, err, nil)
-		want(t, withdraw(ctx, db, account, "r", 1), nil)
+		want(t, withdraw(ctx, db.Bank, account, "r", 1), nil)
 	}
 	counted(bulk.Counts{Written: 2})(closeAccount(ctx, db.Bank, "a"))
 }

@@ -10,12 +10,12 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 )
 
-func releaseEmail(ctx context.Context, db *store.Client, event change.Event[store.User, store.UserKey]) error {
+func releaseEmail(ctx context.Context, claims *store.EmailClaimsRepository, event change.Event[store.User, store.UserKey]) error {
 	old, ok := event.Old.Get()
 	if event.Kind != change.Removed || !ok {
 		return nil
 	}
-	err := db.EmailClaims.DeleteItem(ctx, store.EmailClaimKey{Email: old.Item.Email},
+	err := claims.DeleteItem(ctx, store.EmailClaimKey{Email: old.Item.Email},
 		datastore.If(store.EmailClaimFields.UserID.Eq(event.Key.ID)))
 	if errors.Is(err, datastore.ErrConditionFailed) {
 		return nil // The record has come before, and the address may be another user's by now.
@@ -23,11 +23,11 @@ func releaseEmail(ctx context.Context, db *store.Client, event change.Event[stor
 	return err
 }
 
-func onStream(ctx context.Context, db *store.Client, records []json.RawMessage) error {
+func onStream(ctx context.Context, users *store.UsersRepository, claims *store.EmailClaimsRepository, records []json.RawMessage) error {
 	for _, record := range records {
-		event, err := change.FromDynamoDB(db.Users, record)
+		event, err := change.FromDynamoDB(users, record)
 		if err == nil {
-			err = releaseEmail(ctx, db, event)
+			err = releaseEmail(ctx, claims, event)
 		}
 		if err != nil {
 			return err

@@ -11,15 +11,15 @@ import (
 func TestARepeatedRecordFreesAnAddressOnce(t *testing.T) {
 	ctx, driver := t.Context(), memory.New()
 	db, user := store.New(driver), store.User{Email: "a@example.com"}
-	id, err := register(ctx, db, user)
+	id, err := register(ctx, db.Users, db.EmailClaims, user)
 	want(t, err, nil)
 	feed := driver.Watch("users")
 	want(t, db.Users.DeleteItem(ctx, store.UserKey{ID: id}), nil)
 
 	var outcomes []error
 	want(t, feed.Deliver(memory.Twice, func(c memory.Change) error {
-		err := onStream(ctx, db, []json.RawMessage{c.DynamoDB})
-		_, outcome := register(ctx, db, user)
+		err := onStream(ctx, db.Users, db.EmailClaims, []json.RawMessage{c.DynamoDB})
+		_, outcome := register(ctx, db.Users, db.EmailClaims, user)
 		outcomes = append(outcomes, outcome)
 		return err
 	}), nil)

@@ -90,7 +90,7 @@ func (s scene) withdrawBeforeADeposit(opening int64, wantRefused bool) {
 	ctx, account := s.Context(), store.BankAccount{AccountID: s.name, SK: "account", BalanceCents: opening}
 	_, err := s.direct.Bank.PutItem(ctx, account)
 	want(s.T, err, nil)
-	refused := s.answer(errInsufficientFunds, func() error { return withdraw(ctx, s.db, s.name, "r", 60) })
+	refused := s.answer(errInsufficientFunds, func() error { return withdraw(ctx, s.db.Bank, s.name, "r", 60) })
 	_, err = s.direct.Bank.Account.UpdateItem(ctx, account.Key(), store.BankAccountFields.BalanceCents.Increment(100))
 	s.finish()
 	want(s.T, err, nil)
@@ -103,13 +103,13 @@ func (s scene) withdrawBeforeADeposit(opening int64, wantRefused bool) {
 	if err != nil || refused != wantRefused || balance != wantBalance || !slices.Equal(amounts, wantAmounts) {
 		s.Errorf("refused: %v, with the balance %d and the entries %v, %v", refused, balance, amounts, err)
 	}
-	want(s.T, withdraw(ctx, s.direct, s.name, "r", 60), again)
+	want(s.T, withdraw(ctx, s.direct.Bank, s.name, "r", 60), again)
 }
 
 func (s scene) registerAgain() {
 	ctx, id := s.Context(), ""
 	taken := s.answer(errEmailTaken, func() (err error) {
-		id, err = register(ctx, s.db, store.User{Email: s.name})
+		id, err = register(ctx, s.db.Users, s.db.EmailClaims, store.User{Email: s.name})
 		return err
 	})
 	s.finish()

@@ -12,12 +12,13 @@ import (
 )
 
 type shop struct {
-	db  *store.Client
-	now func() time.Time
+	orders   *store.OrdersRepository
+	products *store.ProductsRepository
+	now      func() time.Time
 }
 
-func newShop(db *store.Client, now func() time.Time) http.Handler {
-	s, mux := shop{db, now}, http.NewServeMux()
+func newShop(orders *store.OrdersRepository, products *store.ProductsRepository, now func() time.Time) http.Handler {
+	s, mux := shop{orders, products, now}, http.NewServeMux()
 	const order = "/customers/{customer}/orders/{order}"
 	mux.Handle("PUT "+order, serve(http.StatusCreated, s.placeOrder))
 	mux.Handle("GET "+order, serve(http.StatusOK, s.getOrder))

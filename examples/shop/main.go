@@ -47,7 +47,7 @@ func run(url, address string, demo bool) (err error) {
 	if err := setUp(ctx, db); err != nil {
 		return err
 	}
-	handler := newShop(db, time.Now)
+	handler := newShop(db.Orders, db.Products, time.Now)
 	if demo {
 		return playDemo(os.Stdout, handler)
 	}

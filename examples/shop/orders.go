@@ -31,7 +31,7 @@ func (s shop) placeOrder(r *http.Request) (store.Order, error) {
 	if err := s.price(r.Context(), &order); err != nil {
 		return order, err
 	}
-	_, err = s.db.Orders.PutItem(r.Context(), order, datastore.IfNotExists)
+	_, err = s.orders.PutItem(r.Context(), order, datastore.IfNotExists)
 	return order, conflict(err, "this order was already placed")
 }
 
@@ -44,7 +44,7 @@ func (s shop) price(ctx context.Context, order *store.Order) error {
 	for _, line := range order.Lines {
 		keys = append(keys, store.ProductKey{SKU: line.SKU})
 	}
-	products, unread, err := s.db.Products.BatchGetItems(ctx, keys)
+	products, unread, err := s.products.BatchGetItems(ctx, keys)
 	if err != nil {
 		return fmt.Errorf("%d prices are unread: %w", len(unread), err)
 	}
@@ -64,7 +64,7 @@ func (s shop) price(ctx context.Context, order *store.Order) error {
 }
 
 func (s shop) getOrder(r *http.Request) (store.Order, error) {
-	order, _, err := s.db.Orders.GetItem(r.Context(), orderKey(r))
+	order, _, err := s.orders.GetItem(r.Context(), orderKey(r))
 	return order, err
 }
 
@@ -74,14 +74,14 @@ type outcome struct {
 
 // payOrder checks and changes the status in one request, so only one of two rivals succeeds.
 func (s shop) payOrder(r *http.Request) (outcome, error) {
-	_, err := s.db.Orders.UpdateItem(r.Context(), orderKey(r),
+	_, err := s.orders.UpdateItem(r.Context(), orderKey(r),
 		f.Status.Set(store.OrderStatusPaid), f.PaidAt.Set(s.now()),
 		datastore.If(f.Status.Eq(store.OrderStatusPending)))
 	return outcome{"paid"}, conflict(err, "no such order is waiting for payment")
 }
 
 func (s shop) cancelOrder(r *http.Request) (outcome, error) {
-	err := s.db.Orders.DeleteItem(r.Context(), orderKey(r), datastore.If(f.Status.Eq(store.OrderStatusPending)))
+	err := s.orders.DeleteItem(r.Context(), orderKey(r), datastore.If(f.Status.Eq(store.OrderStatusPending)))
 	return outcome{"cancelled"}, conflict(err, "only a pending order can be cancelled")
 }
 
@@ -91,7 +91,7 @@ func (s shop) shipOrder(r *http.Request) (store.Order, error) {
 	if err != nil {
 		return store.Order{}, err
 	}
-	order, _, err := s.db.Orders.ModifyItem(r.Context(), orderKey(r), func(order *store.Order) error {
+	order, _, err := s.orders.ModifyItem(r.Context(), orderKey(r), func(order *store.Order) error {
 		if order.Status != store.OrderStatusPaid {
 			return refusal{http.StatusConflict, "the order is " + string(order.Status)}
 		}
@@ -107,12 +107,12 @@ type orderList struct {
 }
 
 func (s shop) listOrders(r *http.Request) (orderList, error) {
-	return list(r, s.db.Orders.Query(r.PathValue("customer")).Descending())
+	return list(r, s.orders.Query(r.PathValue("customer")).Descending())
 }
 
 // listToShip is the warehouse's queue: every customer's paid orders, oldest first.
 func (s shop) listToShip(r *http.Request) (orderList, error) {
-	return list(r, s.db.Orders.QueryByStatus(store.OrderStatusPaid).Filter())
+	return list(r, s.orders.QueryByStatus(store.OrderStatusPaid).Filter())
 }
 
 func list(r *http.Request, query datastore.Query[store.Order]) (orderList, error) {

@@ -29,7 +29,7 @@ func open(t *testing.T) (http.Handler, *memory.Driver) {
 	if err := setUp(t.Context(), db); err != nil {
 		t.Fatal(err)
 	}
-	return newShop(db, func() time.Time { return time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC) }), driver
+	return newShop(db.Orders, db.Products, func() time.Time { return time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC) }), driver
 }
 
 type step struct {

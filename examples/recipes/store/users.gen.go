@@ -20,7 +20,6 @@ type UserKey struct {
 type User struct {
 	ID      string               `json:"id"`
 	Email   string               `json:"email"`
-	Version int64                `json:"version"`
 	Plan    string               `json:"plan"`
 	Credits datastore.Opt[int64] `json:"credits,omitzero"`
 
@@ -199,7 +198,6 @@ type UserBatch = datastore.Batch[User, UserKey]
 var UserFields = userPaths{
 	ID:      typed.Path[*User](typed.At("id"), typed.StringCodec),
 	Email:   typed.Path[*User](typed.At("email"), typed.StringCodec),
-	Version: typed.Path[*User](typed.At("version"), typed.Int64Codec),
 	Plan:    typed.Path[*User](typed.At("plan"), typed.StringCodec),
 	Credits: typed.Path[*User](typed.At("credits"), typed.Int64Codec),
 }
@@ -207,7 +205,6 @@ var UserFields = userPaths{
 type userPaths struct {
 	ID      typed.StringKey[User]
 	Email   typed.String[User]
-	Version typed.Number[User, int64]
 	Plan    typed.String[User]
 	Credits typed.OptionalNumber[User, int64]
 }
@@ -246,16 +243,15 @@ func encodeUser(w *typed.Writer, v User) {
 	w.Extra(v.Extra)
 	typed.Encode(w, "id", typed.StringCodec, v.ID)
 	typed.Encode(w, "email", typed.StringCodec, v.Email)
-	typed.Encode(w, "version", typed.Int64Codec, v.Version)
 	typed.Encode(w, "plan", typed.StringCodec, v.Plan)
 	typed.EncodeOpt(w, "credits", typed.Int64Codec, v.Credits, typed.MayBeAbsent)
 }
 
 func decodeUser(r *typed.Reader) (v User) {
-	var has [4]bool
+	var has [3]bool
 	if r.Parsing() {
 		v = NewUser()
-		has[3] = true
+		has[2] = true
 	}
 	for r.Next() {
 		switch r.Name() {
@@ -263,16 +259,14 @@ func decodeUser(r *typed.Reader) (v User) {
 			v.ID, has[0] = typed.Decode(r, typed.StringCodec), true
 		case "email":
 			v.Email, has[1] = typed.Decode(r, typed.StringCodec), true
-		case "version":
-			v.Version, has[2] = typed.Decode(r, typed.Int64Codec), true
 		case "plan":
-			v.Plan, has[3] = typed.Decode(r, typed.StringCodec), true
+			v.Plan, has[2] = typed.Decode(r, typed.StringCodec), true
 		case "credits":
 			v.Credits = typed.DecodeOpt(r, typed.Int64Codec)
 		default:
 			r.Keep()
 		}
 	}
-	v.Extra = r.Extra(has[:], "id", "email", "version", "plan")
+	v.Extra = r.Extra(has[:], "id", "email", "plan")
 	return v
 }
