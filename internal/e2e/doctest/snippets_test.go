@@ -53,7 +53,7 @@ func blocks(page, language string) (found []string) {
 var importLine = regexp.MustCompile(`(?m)^import .*\n`)
 
 // A snippet is a part of an example, word for word; or a whole program, which
-// TestFollowingTheREADME runs; or it is type-checked here, among the names of testdata/context.go.txt.
+// TestFollowingTheManual runs; or it is type-checked here, among the names of testdata/context.go.txt.
 func TestEveryGoSnippetCompiles(t *testing.T) {
 	examples := fmt.Sprint(read(t, "examples/*/*.go"))
 	imports, declarations, _ := strings.Cut(read(t, "internal/e2e/doctest/testdata/context.go.txt")["internal/e2e/doctest/testdata/context.go.txt"], "\n)\n")
@@ -62,7 +62,7 @@ func TestEveryGoSnippetCompiles(t *testing.T) {
 	files := map[string]string{"context.go": imports + declarations}
 	for page, text := range read(t, manual...) {
 		for i, snippet := range blocks(text, "go") {
-			if strings.Contains(examples, snippet) || page == "README.md" && strings.HasPrefix(snippet, "package main") {
+			if strings.Contains(examples, snippet) || (page == "README.md" || page == tutorial) && strings.HasPrefix(snippet, "package main") {
 				continue
 			}
 			own := slices.DeleteFunc(importLine.FindAllString(snippet, -1), func(line string) bool {
