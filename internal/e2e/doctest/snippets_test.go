@@ -68,7 +68,7 @@ func TestEveryGoSnippetCompiles(t *testing.T) {
 			own := slices.DeleteFunc(importLine.FindAllString(snippet, -1), func(line string) bool {
 				return strings.Contains(imports, "\t"+strings.TrimPrefix(line, "import "))
 			})
-			if snippet = importLine.ReplaceAllString(snippet, ""); !strings.HasPrefix(snippet, "func ") {
+			if snippet = importLine.ReplaceAllString(snippet, ""); !strings.HasPrefix(strings.TrimSpace(snippet), "func ") {
 				snippet = "func _() error {\n" + snippet + "return nil\n}\n"
 			}
 			name := fmt.Sprintf("%s-%d.go", strings.ReplaceAll(strings.TrimSuffix(page, ".md"), "/", "-"), i+1)
