@@ -26,8 +26,10 @@ func runProgram(t *testing.T, wantCode int, stdin string, args ...string) string
 
 func TestCopyGoesFromAnyStoreToAnother(t *testing.T) {
 	install(t)
-	const items = `{"":{"a.b":[[],{}]},"id":"-é/😀","n":-0.125,"nothing":null,"text":"a\n\u202e"}` + "\n" + `{"id":"b","yes":true}` + "\n"
-	enter(t, files{"app.bp.yaml": blueprintOf("orders", "name: ${variables.table}\n      unknown: 1") + "variables: {table: {type: string}}\n"})
+	const items = `{"":{"a.b":[[],{}]},"id":"-é/😀","n":-0.125,"nothing":null,"text":"a\n\u202e"}` + "\n" +
+		`{"hash":"AP8=","id":"b","sizes":[2,10],"yes":true}` + "\n"
+	const schema = "schema: {id: string, hash: {type: string, tags: [go:bytes]}, sizes: {type: array, items: number, tags: [go:set]}}"
+	enter(t, files{"app.bp.yaml": blueprintOf("orders", "name: ${variables.table}\n      unknown: 1\n      "+schema) + "variables: {table: {type: string}}\n"})
 	flags := []string{"--var", "table=round"}
 	from := ""
 	for i, name := range []string{"postgres", "dynamodb", "firestore", "cosmos", "postgres", "postgres"} {

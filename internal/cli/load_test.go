@@ -113,7 +113,7 @@ func TestLoadStopsAtWhatIsNoItemsFault(t *testing.T) {
 	_, stderr := runOn(t, url, exitFailure, "load orders a.json")
 	wantText(t, stderr, "Provision creates what is missing")
 	runOn(t, url, 0, "provision")
-	for _, c := range [][2]string{{"a.json b.json", "b.json"}, {"a.json data", "is a folder"}, {"a.json", "orders: 1 written"}, {"a.json", "a.json: the array cannot be read"}} {
+	for _, c := range [][2]string{{"a.json b.json", "b.json"}, {"a.json data", "is a folder"}, {"a.json", "orders: 1 written"}, {"a.json", "the run did not finish"}, {"a.json", "a.json: the array cannot be read"}} {
 		stdout, stderr := runOn(t, url, exitFailure, "load orders "+c[0])
 		wantText(t, stdout+stderr, c[1])
 	}

@@ -37,12 +37,16 @@ func TestTheCommandsTakeTheParts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			url, f := stores[name](t), billing(t)
 			f["items.jsonl"], f["bad.jsonl"] = strings.Replace(billingItems, `{"pk"`, `{"gsi1pk":"DUE#t#paid","pk"`, 1), `{"kind":"invoice","tenantId":"t","month":"2026-01","number":1234567}
-{"kind":"invoice","tenantId":"t","month":"2026-01","number":1,"status":"lost","total":{"cents":1}}`
+{"kind":"invoice","tenantId":"t","month":"2026-01","number":1,"status":"lost","total":{"cents":1}}
+{"kind":"invoice","tenantId":"t","number":1}
+{"kind":"bill","tenantId":"t"}`
 			enter(t, f)
 			runOn(t, url, 0, "provision")
 			runOn(t, url, 0, "load app items.jsonl --validate")
 			_, stderr := runOn(t, url, exitFailure, "load app bad.jsonl --validate")
 			wantText(t, stderr, "bad.jsonl:1: the part number of sk: it has more digits")
+			wantText(t, stderr, "bad.jsonl:3: it lacks the field month")
+			wantText(t, stderr, "bad.jsonl:4: it lacks its key, and its field kind names no entity")
 			wantText(t, stderr, "field status: not one of the enum's values")
 			if got, _ := runOn(t, url, 0, "drift"); got != "app: 0 of 4 items break the schema\n" {
 				t.Errorf("drift says:\n%s", got)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"strings"
@@ -71,9 +70,10 @@ func (f *transferFlags) run(ctx context.Context, cmd *cobra.Command, open sessio
 	if f.dryRun {
 		counts += " (a dry run, which changed nothing)"
 	}
-	if cmd.Println(counts); err != nil && !errors.Is(err, errReported) {
-		return fmt.Errorf("stopped before the end: %w", err)
+	if err != nil {
+		counts += " so far; the run did not finish"
 	}
+	cmd.Println(counts)
 	return finding(job.Refused.Load() > 0, err)
 }
 

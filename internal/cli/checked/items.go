@@ -2,6 +2,7 @@ package checked
 
 import (
 	"encoding/base64"
+	"fmt"
 	"slices"
 
 	"github.com/celerity-dsgen/dsgen/internal/storage/keytemplate"
@@ -163,11 +164,21 @@ func (it *Items) WithKeys(item driver.Value) (driver.Value, error) {
 	if it.Layout == nil {
 		return item, nil
 	}
-	e := it.KindOf(item).Templates
-	if _, hasKey := it.keys.Of(item); hasKey || !e.ComposesKey() {
+	_, hasKey := it.keys.Of(item)
+	if hasKey {
+		return item, nil
+	}
+	kind := it.KindOf(item)
+	e := kind.Templates
+	if d := it.datastore.Discriminator; d != nil && kind.Entity == "" {
+		return item, fmt.Errorf("it lacks its key, and its field %s names no entity whose templates would make one", Child("", d.Name.Value))
+	} else if !e.ComposesKey() {
 		return item, nil
 	}
 	values := e.ValuesOf(item)
+	if slot := slices.IndexFunc(values[:e.KeyParts], keytemplate.Lacks); slot >= 0 {
+		return item, fmt.Errorf("it lacks the field %s, which is a part of its key", Child("", e.Names[slot]))
+	}
 	if _, err := e.Key(values); err != nil {
 		return item, err
 	}
