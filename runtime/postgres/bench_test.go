@@ -14,7 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/bench"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/sample"
+	"github.com/celerity-dsgen/dsgen/runtime/transact"
 )
 
 const (
@@ -53,12 +55,22 @@ func (h byHand) ship(ctx context.Context, customer, order string) error {
 	return err
 }
 
-// shipViaTrigger is ship as SQL that does not know how revisions are made.
-func (h byHand) shipViaTrigger(ctx context.Context, customer, order string) error {
-	var revision string
-	return h.pool.QueryRow(ctx, `UPDATE orders
-		SET item = item || jsonb_build_object('status', $3::text, 'attempts', (item ->> 'attempts')::bigint + 1)
-		WHERE partition_key = $1 AND sort_key = $2 RETURNING revision`, customer, order, "shipped").Scan(&revision)
+// transfer moves a cent from one order to another, which must come later in the order of locking.
+func (h byHand) transfer(ctx context.Context, from, to *sample.Plain) error {
+	return pgx.BeginFunc(ctx, h.pool, func(tx pgx.Tx) error {
+		tag, err := tx.Exec(ctx, `UPDATE orders
+			SET item = item || jsonb_build_object('totalCents', (item ->> 'totalCents')::bigint - $3), revision = $4
+			WHERE partition_key = $1 AND sort_key = $2 AND (item ->> 'totalCents')::bigint >= $3`, from.CustomerID, from.OrderID, 1, newStamp())
+		if err == nil && tag.RowsAffected() == 1 {
+			tag, err = tx.Exec(ctx, `UPDATE orders
+				SET item = item || jsonb_build_object('totalCents', (item ->> 'totalCents')::bigint + $3), revision = $4
+				WHERE partition_key = $1 AND sort_key = $2`, to.CustomerID, to.OrderID, 1, newStamp())
+		}
+		if err == nil && tag.RowsAffected() == 0 {
+			return pgx.ErrNoRows
+		}
+		return err
+	})
 }
 
 func (h byHand) page(ctx context.Context, customer string) ([]plainRecord, error) {
@@ -113,10 +125,14 @@ func newContests(tb testing.TB, clients int) []contest {
 			return err
 		},
 		func(ctx context.Context, i int) error { return hand.ship(ctx, plain[i].CustomerID, plain[i].OrderID) }}
-	viaTrigger := contest{"update-via-trigger", 40, update.generated,
+	// Each pair of neighbours belongs to two customers.
+	transfer := contest{"transfer", 20,
 		func(ctx context.Context, i int) error {
-			return hand.shipViaTrigger(ctx, plain[i].CustomerID, plain[i].OrderID)
-		}}
+			return transact.Write(ctx,
+				db.Orders.UpdateOp(orders[i&^1].Key(), f.TotalCents.Increment(-1), datastore.If(f.TotalCents.Ge(1))),
+				db.Orders.UpdateOp(orders[i|1].Key(), f.TotalCents.Increment(1)))
+		},
+		func(ctx context.Context, i int) error { return hand.transfer(ctx, &plain[i&^1], &plain[i|1]) }}
 	pages := contest{"page", 5,
 		func(ctx context.Context, i int) error { _, err := page(ctx, i); return err },
 		func(ctx context.Context, i int) error { _, err := hand.page(ctx, plain[i].CustomerID); return err }}
@@ -125,7 +141,12 @@ func newContests(tb testing.TB, clients int) []contest {
 	must(tb, update.generated(ctx, 0))
 	must(tb, put.generated(ctx, benchCustomers))
 	must(tb, update.hand(ctx, benchCustomers))
-	must(tb, viaTrigger.hand(ctx, 2*benchCustomers))
+	must(tb, transfer.generated(ctx, 2*benchCustomers))
+	must(tb, transfer.hand(ctx, 2*benchCustomers))
+	payee, err := hand.get(ctx, plain[2*benchCustomers+1].CustomerID, plain[2*benchCustomers+1].OrderID)
+	if must(tb, err); payee.Item.TotalCents != plain[0].TotalCents+2 {
+		tb.Fatalf("after two transfers the payee has %d", payee.Item.TotalCents)
+	}
 	ours, err := page(ctx, 0)
 	must(tb, err)
 	theirs, err := hand.page(ctx, plain[0].CustomerID)
@@ -135,14 +156,17 @@ func newContests(tb testing.TB, clients int) []contest {
 	}
 	for i, record := range ours.Records {
 		want := plain[i*benchCustomers]
-		if i < 3 {
+		switch i {
+		case 0, 1:
 			want.Status, want.Attempts = "shipped", 2
+		case 2:
+			want.TotalCents -= 2
 		}
 		if got, peer, want := asJSON(tb, record.Item), asJSON(tb, theirs[i].Item), asJSON(tb, want); got != want || peer != want {
 			tb.Fatalf("generated %s\nby hand %s\nwant %s", got, peer, want)
 		}
 	}
-	return []contest{get, pages, put, update, viaTrigger}
+	return []contest{get, pages, put, update, transfer}
 }
 
 func asJSON(tb testing.TB, item any) string {
@@ -194,12 +218,8 @@ func median(samples []float64) float64 {
 }
 
 func TestGeneratedClientAllocatesLittle(t *testing.T) {
-	// The race detector adds one for each item.
-	limits := map[string]float64{"get": 30, "page": 560, "put": 38, "update": 50}
+	limits := map[string]float64{"get": 30, "page": 460, "put": 38, "update": 35, "transfer": 125}
 	for _, c := range newContests(t, 1) {
-		got := testing.AllocsPerRun(20, func() { must(t, c.generated(t.Context(), 1)) })
-		if limit, pinned := limits[c.name]; pinned && got > limit {
-			t.Errorf("%s makes %v allocations, want at most %v", c.name, got, limit)
-		}
+		bench.Pin(t, c.name, limits[c.name], func() { must(t, c.generated(t.Context(), 1)) })
 	}
 }

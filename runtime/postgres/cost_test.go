@@ -34,7 +34,7 @@ func (c *countingConn) Read(b []byte) (int, error) {
 	return n, err
 }
 
-func TestEachCallIsOneRoundTrip(t *testing.T) {
+func TestRoundTripsOfEachCall(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode string) {
 		var trips atomic.Int64
 		config := newConfig(t, mode, "pool_max_conns=1")
@@ -61,13 +61,16 @@ func TestEachCallIsOneRoundTrip(t *testing.T) {
 			name   string
 			call   func() error
 			want   error
+			second bool // it is an update whose plain statement changes no row
 			undone bool // inside a transaction, a second trip returns to the savepoint
 		}{
 			{name: "put", call: func() error { return f.write(put("a", `{"n": 1}`)) }},
 			{name: "get", call: func() error { return f.Get(ctx, keyOf("a"), ignore) }},
 			{name: "update", call: func() error { return f.write(change("a", add(1, "n"), set("status", "x"))) }},
 			{name: "refused put", call: func() error { return f.write(guarded(put("a", `{}`), never)) }, want: driver.ErrConditionFailed},
-			{name: "refused update", call: func() error { return f.write(change("a", add(1, "n", "m"))) }, want: driver.ErrCannotUpdate},
+			{name: "refused update", call: func() error { return f.write(change("a", add(1, "n", "m"))) }, want: driver.ErrCannotUpdate, second: true},
+			{name: "update by a huge number", call: func() error { return f.write(change("a", add(1e15+1, "big"))) }},
+			{name: "update that returns the item", call: func() error { return second(f.UpdateAndGet(ctx, new(change("a", add(1, "n"))))) }},
 			{name: "refused delete", call: func() error { return f.write(guarded(remove("a"), never)) }, want: driver.ErrConditionFailed},
 			{name: "delete", call: func() error { return f.write(remove("b")) }},
 			{name: "batch write", call: func() error { return second(f.BatchWrite(ctx, batch)) }},
@@ -87,7 +90,7 @@ func TestEachCallIsOneRoundTrip(t *testing.T) {
 				trips.Store(0)
 				wantError(t, c.call(), c.want)
 				want := int64(1)
-				if inTransaction && c.undone {
+				if c.second || inTransaction && c.undone {
 					want++
 				}
 				if got := trips.Load(); got != want {

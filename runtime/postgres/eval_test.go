@@ -172,6 +172,32 @@ func TestWritesAgreeWithTheEvaluator(t *testing.T) {
 	})
 }
 
+// The plain statement of an update tests a number only by comparing it with two bounds.
+func TestIncrementsAtTheEdgesOfThePlainStatement(t *testing.T) {
+	f := newFixture(t)
+	for _, integer := range []bool{false, true} {
+		low, high := eval.SumRange(driver.Update{Integer: integer})
+		stored := []string{"null", "true", `"1"`, "[]", "[1]", "[1, 2]", "{}", `{"n": 1}`}
+		for _, off := range []int64{-1, 0, 1} {
+			stored = append(stored, fmt.Sprint(low+modestAddend+off), fmt.Sprint(high-modestAddend+off))
+		}
+		for _, old := range stored {
+			for _, addend := range []int64{1, modestAddend, modestAddend + 1, -modestAddend, -modestAddend - 1} {
+				must(t, f.write(put("a", `{"n": `+old+`}`)))
+				before := f.get("a")
+				w := change("a", driver.Update{Kind: driver.Increment, Path: driver.Path{"n"}, Value: driver.IntValue(addend), Integer: integer})
+				want, wantErr := eval.Apply(&w, before)
+				if wantErr != nil {
+					want = before.Fields
+				}
+				if err, got := f.write(w), f.get("a").Fields; fmt.Sprint(err) != fmt.Sprint(wantErr) || encode(got) != encode(want) {
+					t.Errorf("%s + %d left %s, %v, want %s, %v", old, addend, encode(got), err, encode(want), wantErr)
+				}
+			}
+		}
+	}
+}
+
 func TestFiltersAgreeWithTheEvaluator(t *testing.T) {
 	inEachMode(t, func(t *testing.T, mode string) {
 		f, a := newFixture(t, mode), awkward{rand.New(rand.NewPCG(2, uint64(len(mode))))}

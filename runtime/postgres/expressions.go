@@ -10,6 +10,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/internal/storage/pgddl"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/driver/eval"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/growth"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
@@ -21,7 +22,26 @@ import (
 type expressions struct {
 	item     string // the new item, which may be computed only where feasible holds
 	feasible string // "" if the operations cannot fail
-	err      error  // why there is no SQL for them
+	// plainly is a short test that implies feasible, where [isModest] holds. It does without the last parameter.
+	plainly string
+	err     error // why there is no SQL for them
+}
+
+const (
+	modestGrowth = 50 << 10
+	modestAddend = 1_000_000_000_000_000
+)
+
+var leastModest, mostModest = driver.IntValue(-modestAddend), driver.IntValue(modestAddend)
+
+// isModest reports whether operations add little enough, to an item and to its numbers, for a plain test to do.
+func isModest(updates []driver.Update) bool {
+	for _, op := range updates {
+		if op.Kind == driver.Increment && !op.Decimal && (driver.Compare(op.Value, leastModest) < 0 || driver.Compare(op.Value, mostModest) > 0) {
+			return false
+		}
+	}
+	return growth.Max(updates) <= modestGrowth
 }
 
 // appendShape appends all of an operation that its SQL depends on.
@@ -76,6 +96,7 @@ func expressionsOf(shape []byte, updates []driver.Update) expressions {
 type translation struct {
 	params int
 	checks []string // what must hold before item can be computed
+	plain  []string // for each of those, a test that implies it and may be shorter
 	item   string   // the new item, apart from patch
 	patch  []string // names and values of top-level fields, which one copy of the item sets together
 }
@@ -110,12 +131,18 @@ func translate(updates []driver.Update) expressions {
 		return expressions{item: u.item}
 	}
 	// Uncompressed JSONB, which || yields, is never smaller than the measure. That is slow to take, and few items need it.
-	feasible := "pg_column_size(t.item || '{}') <= " + u.param("bigint") +
+	const sizeAtMost = "pg_column_size(t.item || '{}') <= "
+	plainly := strings.Join(append(u.plain, sizeAtMost+strconv.Itoa(pgddl.MaxFieldsSize-modestGrowth)), " AND ")
+	feasible := sizeAtMost + u.param("bigint") +
 		" OR " + pgddl.ItemSize(u.item) + " <= greatest(" + strconv.Itoa(eval.MaxItemSize) + ", " + pgddl.ItemSize("t.item") + ")"
 	if u.checks != nil {
 		feasible = "CASE WHEN " + strings.Join(u.checks, " AND ") + " THEN " + feasible + " END"
 	}
-	return expressions{item: u.item, feasible: feasible}
+	return expressions{item: u.item, feasible: feasible, plainly: plainly}
+}
+
+func (u *translation) require(checks ...string) {
+	u.checks, u.plain = append(u.checks, checks...), append(u.plain, checks...)
 }
 
 func (u *translation) param(sqlType string) string {
@@ -137,14 +164,18 @@ func (u *translation) set(field path, value string) {
 		u.patch = append(u.patch, field[0], value)
 		return
 	}
-	u.checks = append(u.checks, field.parent().is("object"))
+	u.require(field.parent().is("object"))
 	u.item = "jsonb_set(" + u.item + ", " + field.array() + ", " + value + ")"
 }
 
 func (u *translation) increment(field path, op driver.Update) {
 	old := "coalesce(" + field.value() + ", '0')"
 	sum := old + "::numeric + " + u.param("numeric")
-	u.checks = append(u.checks, "CASE WHEN jsonb_typeof("+old+") = 'number' THEN "+inRange(sum, op)+" END")
+	u.require("CASE WHEN jsonb_typeof(" + old + ") = 'number' THEN " + inRange(sum, op) + " END")
+	if !op.Decimal { // JSONB orders values by their type first, so only numbers lie between two numbers.
+		low, high := eval.SumRange(op)
+		u.plain[len(u.plain)-1] = fmt.Sprintf("%s BETWEEN '%d' AND '%d'", old, low+modestAddend, high-modestAddend)
+	}
 	if !op.Integer { // Otherwise 0.5 and 0.5 would be stored as 1.0.
 		sum = "trim_scale(" + sum + ")"
 	}
@@ -167,7 +198,7 @@ func inRange(sum string, op driver.Update) string {
 // array returns a field that must be an array, or absent and then counts as empty.
 func (u *translation) array(field path) string {
 	old := "coalesce(" + field.value() + ", '[]')"
-	u.checks = append(u.checks, "jsonb_typeof("+old+") = 'array'")
+	u.require("jsonb_typeof(" + old + ") = 'array'")
 	return old
 }
 
@@ -178,7 +209,7 @@ func (u *translation) changeMembers(field path, op driver.Update) {
 	if changesNumbers(op) {
 		kind, order = "number", "m"
 	}
-	u.checks = append(u.checks, field.parent().is("object"), "NOT jsonb_path_exists("+old+`, 'strict $[*] ? (@.type() != "`+kind+`")', '{}', true)`)
+	u.require(field.parent().is("object"), "NOT jsonb_path_exists("+old+`, 'strict $[*] ? (@.type() != "`+kind+`")', '{}', true)`)
 	members := "jsonb_array_elements(" + old + " || " + given + ") m"
 	if op.Kind == driver.DeleteMembers {
 		members = "jsonb_array_elements(" + old + ") m WHERE NOT " + given + " @> m"

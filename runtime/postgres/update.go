@@ -23,11 +23,10 @@ const (
 	lastNote    = "coalesce(current_setting(" + noteSetting + ", true), '')"
 )
 
-// updateSQL returns an UPDATE of the row that has the key, if eval.Apply would succeed on it.
-// The statement must have no parameters yet.
-func (t *table) updateSQL(s *statement, w *driver.Write) string {
+// bindUpdates gives a statement that has no parameters yet those of some operations.
+func (s *statement) bindUpdates(updates []driver.Update) expressions {
 	shape := make([]byte, 0, 32)
-	for _, op := range w.Updates {
+	for _, op := range updates {
 		shape = appendShape(shape, op)
 		for _, name := range op.Path {
 			s.bind(s.checked(name))
@@ -40,11 +39,26 @@ func (t *table) updateSQL(s *statement, w *driver.Write) string {
 			s.bind(op.Value.Text())
 		default:
 			s.fail(unknown("the kind of update", uint8(op.Kind)))
-			return ""
+			return expressions{}
 		}
 	}
-	e := expressionsOf(shape, w.Updates)
+	e := expressionsOf(shape, updates)
 	s.fail(e.err)
+	return e
+}
+
+// plainUpdateSQL returns an UPDATE that costs the server much less than that of updateSQL. It does
+// not say why it changed no row, and also leaves alone an item that is near a limit.
+func (t *table) plainUpdateSQL(s *statement, w *driver.Write) string {
+	e := s.bindUpdates(w.Updates)
+	stamp, key := s.text(w.Stamp), s.key(w.Key)
+	return "UPDATE " + t.name + " t SET item = " + e.item + ", revision = " + stamp +
+		" WHERE " + t.hasKey(key) + " AND " + s.guard(w.Guard) + " AND " + cmp.Or(e.plainly, "true")
+}
+
+// updateSQL returns an UPDATE of the row that has the key, if eval.Apply would succeed on it.
+func (t *table) updateSQL(s *statement, w *driver.Write) string {
+	e := s.bindUpdates(w.Updates)
 	if e.feasible != "" {
 		s.bind(strconv.Itoa(pgddl.MaxFieldsSize - growth.Max(w.Updates)))
 	}

@@ -120,6 +120,11 @@ func (t *table) update(ctx context.Context, w *driver.Write, wantItem bool) (ite
 	if t.session.inTransaction() && t.indexedPaths(w) != nil {
 		return t.updateInSavepoint(ctx, w, wantItem)
 	}
+	if isModest(w.Updates) {
+		if item, applied, err := t.updatePlainly(ctx, w, wantItem); applied || err != nil {
+			return item, cmp.Or(t.indexOverflow(w, err), err)
+		}
+	}
 	s := t.newStatement()
 	if s.sql = t.updateSQL(s, w); wantItem {
 		s.sql = "WITH applied AS (" + s.sql + " RETURNING t.item) SELECT coalesce((SELECT '" + appliedMark + "' || item::text FROM applied), " + lastNote + ")"
@@ -145,6 +150,23 @@ func (t *table) update(ctx context.Context, w *driver.Write, wantItem bool) (ite
 		return item, nil
 	}
 	return "", refusal(w, note)
+}
+
+// updatePlainly tries the statement that does for nearly every update that can be applied.
+func (t *table) updatePlainly(ctx context.Context, w *driver.Write, wantItem bool) (item string, applied bool, err error) {
+	s := t.newStatement()
+	if s.sql = t.plainUpdateSQL(s, w); !wantItem || s.err != nil {
+		changed, err := t.exec(ctx, s)
+		return "", changed > 0, err
+	}
+	err = t.session.run(ctx, atMostOnce, func(c conn) error {
+		rows, err := c.Query(ctx, s.sql+" RETURNING t.item::text", s.args...)
+		if err == nil {
+			item, applied, err = readNote(rows)
+		}
+		return err
+	})
+	return item, applied, err
 }
 
 // updateInSavepoint lets the caller's transaction outlive the error for an index row that is too large.
