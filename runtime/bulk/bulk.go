@@ -21,7 +21,8 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/limit"
 )
 
-// Repository is a generated repository of items T with keys K: a datastore's, a union's or an entity's.
+// Repository is a generated repository of items T with keys K: that of a whole datastore, or of one
+// entity.
 type Repository[T, K any] interface {
 	PutItem(context.Context, T, ...datastore.Precondition[T]) (datastore.Revision[T], error)
 	UpdateItem(context.Context, K, ...datastore.UpdateArg[T]) (datastore.Revision[T], error)

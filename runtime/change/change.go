@@ -41,9 +41,10 @@ type Event[T, K any] struct {
 
 // Repository is the generated repository of the table that changed. No request is made through it.
 //
-// A union's takes every record. To an entity's view, a record of another entity is
-// [datastore.ErrNotFound], and an item that changes its entity is inserted or removed.
-// A view refuses a record with only keys, unless their templates tell the entity.
+// A datastore's own repository decodes the records of all its entities. With an entity's view, such as
+// db.App.User, a record of another entity gives [datastore.ErrNotFound]. An item that becomes a user
+// is then Inserted, and one that stops being a user is Removed. A view refuses a record with only
+// keys, unless their templates tell the entity.
 type Repository[T, K any] interface {
 	GetItem(context.Context, K) (T, datastore.Revision[T], error)
 	Scan() datastore.Scan[T]

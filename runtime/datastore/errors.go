@@ -23,8 +23,8 @@ var (
 	ErrCannotUpdate = driver.ErrCannotUpdate
 	// ErrUnprocessed comes with whatever a batch returns as not done, and wraps the cause.
 	ErrUnprocessed = driver.ErrUnprocessed
-	// ErrOutcomeUnknown means that a write was sent, and may or may not take effect.
-	// Sending it again may apply it twice, except through AtomicWriteOnce.
+	// ErrOutcomeUnknown means that a write was sent, and may or may not take effect. Sending it again may
+	// apply it twice, unless it has an idempotency key.
 	ErrOutcomeUnknown = driver.ErrOutcomeUnknown
 	// ErrContended means that a call, such as ModifyItem, kept losing races with other writers
 	// and gave up: after 30 seconds, or when its context ended. Nothing was written.
@@ -37,8 +37,8 @@ var (
 // and it wraps that operation's error.
 type OpError = driver.OpError
 
-// DecodeError reports a stored value that does not fit its Go type. It costs only that
-// item: a read of several returns the others beside it.
+// DecodeError reports a stored value that does not fit its Go type. Only that item is left out: a read
+// of several items returns the others together with this error.
 type DecodeError struct {
 	// Key spells the item's key, such as customerId="c1" orderId="o1".
 	Key string

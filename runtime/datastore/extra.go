@@ -18,8 +18,9 @@ import (
 // Its values are those that encoding/json decodes with UseNumber (nil, bool, string,
 // json.Number, []any and map[string]any), or an [Opaque].
 //
-// It also remembers that the object was projected or lacked a required field, and what
-// a put must write back as it was stored. Replacing it forgets all that.
+// Extra also remembers how the object was read: whether it was projected, which required fields it
+// lacked, and which values a put must write back in their stored spelling. So change it with Set and
+// Delete. Assigning a new Extra forgets all that.
 type Extra box.Of[schemaless.Member, *schemaless.Fields]
 
 // Opaque is a value that only one store has, such as a set or binary data in DynamoDB.

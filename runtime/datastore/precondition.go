@@ -5,8 +5,8 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 )
 
-// Precondition is what must hold of the stored item for a write to apply. If any that a
-// call gives does not, the call writes nothing and is [ErrConditionFailed].
+// Precondition is what must hold of the stored item for a write to apply. If one of a call's
+// preconditions is false, the call writes nothing and returns [ErrConditionFailed].
 type Precondition[T any] = expr.Precondition[*T]
 
 // Guard gathers the preconditions of a call. Applications have no use for one.
@@ -32,8 +32,9 @@ func If[T any](conditions ...Condition[T]) Precondition[T] {
 	return func(g *Guard[T]) { box.Open(*g).If(box.Open(all)) }
 }
 
-// IfAbsentOr is the precondition that the item is missing or satisfies all of the conditions,
-// for a put, a delete or a check. It makes a put that yields to a newer item, or takes a lease.
+// IfAbsentOr is the precondition that the item is missing or satisfies all of the conditions, for a
+// put, a delete or a check. For example, IfAbsentOr(f.Version.Lt(item.Version)) keeps a put from
+// replacing a newer item.
 func IfAbsentOr[T any](conditions ...Condition[T]) Precondition[T] {
 	all := And(conditions...)
 	return func(g *Guard[T]) { box.Open(*g).IfAbsentOr(box.Open(all)) }

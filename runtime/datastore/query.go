@@ -10,7 +10,8 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 )
 
-// Cursor is where a query or a scan goes on. It is empty at the start and at the end.
+// Cursor is the place at which a query or a scan goes on. Pass "" to start at the beginning. A page
+// whose Next is "" is the last.
 //
 // It is URL-safe and works in another process, but only with the same datastore, index,
 // partition, range, filter and direction; otherwise it is [ErrInvalidCursor]. No cursor
@@ -24,9 +25,9 @@ type Page[T any] struct {
 	Next Cursor
 }
 
-// Query reads one partition of a table or an index, in the order of its sort field.
-// It is immutable: each method returns a new one, and a fault in an argument is reported
-// by the call that runs it.
+// Query reads one partition of a table or an index, in the order of its sort field. It is immutable:
+// each method returns a new Query. If an argument is invalid, the call that runs the query, such as
+// Take, returns the error.
 type Query[T any] box.Of[T, engine.Reading[Record[T]]]
 
 // with is no method, since the compiler makes four functions of a method for each T.
@@ -54,8 +55,8 @@ func (q Query[T]) Project(fields ...Field[T]) Query[T] {
 //go:noinline
 func (q Query[T]) Descending() Query[T] { return with(q, box.Open(q).Query.Descending()) }
 
-// PageSize sets the most records in a page; 0 leaves it to the driver. It does not
-// bound Items or Take, only the requests that they make.
+// PageSize sets the most records in a page; 0 leaves it to the driver. Items and Take read as many
+// pages as they need, so for them it sets only the size of each request.
 //
 //go:noinline
 func (q Query[T]) PageSize(n int) Query[T] { return with(q, box.Open(q).Query.PageSize(n)) }

@@ -20,15 +20,15 @@ func Append[T, E any](array interface{ Set([]E) Update[T] }, entries ...E) Updat
 // UpdateArg is an [Update] or a [Precondition], which UpdateItem takes in one list.
 type UpdateArg[T any] = expr.UpdateArg[*T]
 
-// Op is one operation of an atomic write, from a repository's PutOp, UpdateOp, DeleteOp or CheckOp.
-// It holds a copy of its arguments, and a fault in them is reported by the write.
+// Op is one operation of an atomic write, from a repository's PutOp, UpdateOp, DeleteOp or CheckOp. It
+// holds a copy of its arguments. If they are invalid, the write that runs it returns the error.
 type Op[K any] engine.Boxed[K]
 
 // GetOp is the read of one item in a transaction, from a repository's GetOp. Package transact runs it.
 type GetOp engine.Lookup
 
-// IdempotencyKey names one atomic write, so that AtomicWriteOnce can tell a resend from
-// a new write. It is 1 to 256 characters.
+// IdempotencyKey names one atomic write, so that AtomicWriteOnce and transact.WriteOnce can tell a
+// resend from a new write. It is 1 to 256 characters.
 type IdempotencyKey string
 
 // Batch is a set of puts and deletes that need not succeed together. The last put of a

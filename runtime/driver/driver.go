@@ -36,9 +36,9 @@ type Driver interface {
 // A driver sends a write a second time only if the first cannot have landed, or a token
 // rules out a second application. No message holds a credential or an item's value.
 //
-// The reading methods call read once for each item, from the calling goroutine. It
-// consumes the whole Reader and does not keep it; if it fails, so does the method. The
-// runtime discards all that was read by a call that fails.
+// The reading methods call read once for each item, from the calling goroutine. read consumes the
+// whole Reader and does not keep it. If read fails, the method must fail too. The runtime discards all
+// that was read by a call that fails.
 type Table interface {
 	// Get reads an item, or returns ErrNotFound. It sees every write that finished before it.
 	Get(ctx context.Context, key Key, read func(Reader) error) error
@@ -49,8 +49,8 @@ type Table interface {
 	// Without an index, Query sees every write that finished before it.
 	Query(ctx context.Context, q *Query, read func(Reader) error) (next Value, err error)
 
-	// BatchGet reads the items that exist among distinct keys, in any order. It returns
-	// the places in keys of those that the store did not get to.
+	// BatchGet reads the items that exist among distinct keys, in any order. left has the indexes of the
+	// keys that the store did not get to.
 	BatchGet(ctx context.Context, keys []Key, read func(Reader) error) (left []int, err error)
 
 	// Write applies one write and returns the item's new revision, or "" after a delete.
@@ -58,13 +58,13 @@ type Table interface {
 	// ErrCannotUpdate if an update cannot be applied.
 	Write(ctx context.Context, w *Write) (revision string, err error)
 
-	// BatchWrite applies unguarded puts and deletes of distinct keys, in any order. It
-	// returns the places in writes of those not known to have landed. Without an error,
-	// none of those did. With one, it describes them all, and nil stands for every write.
+	// BatchWrite applies unguarded puts and deletes of distinct keys, in any order. left has the indexes
+	// of the writes that are not known to have landed. If err is nil, those certainly did not land.
+	// Otherwise err says what became of them, and a nil left means all of the writes.
 	BatchWrite(ctx context.Context, writes []Write) (left []int, err error)
 
-	// AtomicWrite applies all of 1 to 100 writes, on distinct keys of one partition, or none.
-	// A refusal is an *OpError for the first write that Write would refuse.
+	// AtomicWrite applies all of 1 to 100 writes, on distinct keys of one partition, or none. If
+	// [Table.Write] would refuse some of them, it returns an *OpError for the first.
 	//
 	// With a receipt there are at most 99 writes. If one with the same key was recorded in
 	// this partition, it writes nothing and returns nil, or ErrKeyReused if the digests
@@ -96,8 +96,8 @@ type Reader interface {
 	// no name. An object or array comes back empty, and its members follow. The zero Value
 	// closes the innermost one, and is all that follows the item's end or an error.
 	//
-	// Nothing returned may share memory that is used again. The application keeps String
-	// values as they are, so those should not be parts of a large reply either.
+	// Nothing returned may share memory that is used again. A String value goes into the application's
+	// item without a copy, so it should not point into a large reply, which it would keep in memory.
 	Next() (name string, v Value)
 	// Rewind goes back to the item's start.
 	Rewind()

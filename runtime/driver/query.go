@@ -10,8 +10,8 @@ import (
 type Query struct {
 	// Index is an element of the schema's Indexes, or nil for the table itself.
 	Index *Index
-	// Partition is the zero Value for a scan, which is of the table and in any order that
-	// pages consistently. The same goes for ties in an index.
+	// Partition is the zero Value for a scan of the table. A scan may come in any order, as long as it is
+	// the same from page to page. So may items with the same sort value in an index.
 	Partition Value
 	// Range is the zero Condition, or one of Eq, Lt, Le, Gt, Ge, Between and StartsWith on
 	// the sort field. Its operands are legal keys: not empty, and at most 1,024 bytes.

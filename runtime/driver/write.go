@@ -30,8 +30,8 @@ const (
 	CheckItem
 )
 
-// Guard is what must hold of the stored item for a write to apply: all of it.
-// With both Exists and NotExists it never holds.
+// Guard has the preconditions of a write, all of which must hold of the stored item. With both Exists
+// and NotExists it never holds.
 type Guard struct {
 	Exists, NotExists bool
 	// Unchanged asks that the item has Revision, or no revision if that is "". It comes with Exists.
@@ -57,8 +57,8 @@ type Update struct {
 	// Integer says that an Increment's sum must be within int64, and held exactly.
 	// Otherwise its magnitude must not pass 2^53.
 	Integer bool
-	// Unsure says that the application's schema lets the parent be absent or null, or the
-	// number be null. Only a store that must read first to notice these has a use for it.
+	// Unsure says that the schema lets the parent be absent or null, or the number be null. A store whose
+	// update would overwrite such a value, and not fail, should then read the item first.
 	Unsure bool
 	// Decimal says that an Increment's sum must be held exactly. It is bound only by the limits
 	// on any number: 38 digits, and a magnitude from 1e-130 to 9.99e125.

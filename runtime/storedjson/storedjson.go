@@ -22,8 +22,8 @@ type Repository[T any] interface {
 var readers = sync.Pool{New: func() any { return new(jsonwire.Reader) }}
 
 // Unmarshal decodes one item, which shares no memory with data. A value that does not fit is a
-// [*datastore.DecodeError], and text that is no JSON object [datastore.ErrInvalidArgument].
-// To an entity's view, another entity's item is [datastore.ErrNotFound].
+// [*datastore.DecodeError], and text that is no JSON object [datastore.ErrInvalidArgument]. If r is
+// the view of one entity and the item is of another, it returns [datastore.ErrNotFound].
 func Unmarshal[T any](r Repository[T], data []byte) (T, error) {
 	from, reader := box.Open(r.Scan()), readers.Get().(*jsonwire.Reader)
 	defer readers.Put(reader)
