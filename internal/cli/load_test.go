@@ -2,8 +2,10 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -134,5 +136,30 @@ func TestARateHoldsAcrossWorkers(t *testing.T) {
 	run(t, 0, "load", "orders", "items.jsonl", "--store", "memory:", "--rate", "100")
 	if took := time.Since(started); took < 300*time.Millisecond { // The last batch, of up to 10, need not wait.
 		t.Errorf("40 items at 100 a second took %v", took)
+	}
+}
+
+// Each reads that an item is absent while the other is about to write it.
+func TestOfTwoLoadsAtOnceOnlyOneWritesEachItem(t *testing.T) {
+	const total = 40
+	for name, start := range stores {
+		t.Run(name, func(t *testing.T) {
+			url, items := start(t), numberedItems(total)
+			enter(t, files{"app.blueprint.yaml": blueprintOf("orders", "name: load_race"), "0": items, "1": strings.ReplaceAll(items, `"n":0`, `"n":1`)})
+			runOn(t, url, 0, "provision")
+			var counts [2]strings.Builder
+			var loads sync.WaitGroup
+			for n := range counts {
+				loads.Go(func() {
+					RunWith(name, []string{"load", "orders", fmt.Sprint(n), "--store", url}, &counts[n], io.Discard)
+				})
+			}
+			loads.Wait()
+			stored, _ := runOn(t, url, 0, "scan orders")
+			for n := range counts {
+				won := strings.Count(stored, fmt.Sprintf(`"n":%d`, n))
+				wantText(t, counts[n].String(), fmt.Sprintf(": %d written, 0 replaced, 0 unchanged, %d refused\n", won, total-won))
+			}
+		})
 	}
 }

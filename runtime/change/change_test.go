@@ -121,8 +121,8 @@ func TestDynamoDBRecords(t *testing.T) {
 func TestAnEventsRevisionGuardsAWrite(t *testing.T) {
 	ctx, d := t.Context(), memory.New()
 	users, feed := bank.New(d).Users, d.Watch("users")
-	for version := range int64(2) {
-		_, err := users.PutItem(ctx, bank.User{ID: "u", Version: version})
+	for credits := range int64(2) {
+		_, err := users.PutItem(ctx, bank.User{ID: "u", Credits: datastore.Some(credits)})
 		is(t, err, nil)
 	}
 	var outcomes []error

@@ -47,7 +47,7 @@ func decodeStored(r *Reader) driver.Value {
 	}
 	if r.templates != nil {
 		// The first pass finds the item's entity, and would hide its composed fields.
-		for r.Next() { //nolint:revive // Next does the work.
+		for r.Next() {
 		}
 		r.templates, r.problems = nil, nil
 		r.source.Rewind()

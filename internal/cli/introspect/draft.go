@@ -37,7 +37,7 @@ type draft struct {
 type place struct{ entity, path string }
 
 // maxFields keeps a datastore well within the size that the generator takes.
-const maxFields = 2000
+const maxFields = 4000
 
 func newDraft(table Table, resources names) *draft {
 	d := &draft{Table: table, resources: resources, keys: map[string]*keyColumn{}, untemplated: map[place]bool{}, goNames: map[place]string{}, takenInGo: names{}}

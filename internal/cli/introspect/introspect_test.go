@@ -226,3 +226,14 @@ func TestEveryProposalGeneratesAndFitsItsSample(t *testing.T) {
 		propose(t, table)
 	})
 }
+
+func TestAWideAndDeepTableStaysWithinTheGeneratorsLimits(t *testing.T) {
+	var fields []string
+	for i := range 2 * maxFields / 20 {
+		fields = append(fields, fmt.Sprintf(`"f%c%c":%s1%s`, 'a'+i/26, 'a'+i%26, strings.Repeat(`{"a":[1],"inner":`, 15), strings.Repeat("}", 15)))
+	}
+	got := propose(t, tableOf(t, textKeys("id", ""), `{"id":"§",`+strings.Join(fields, ",")+`}`))
+	if !strings.Contains(got, "since it is so deep") || !strings.Contains(got, "fields left to Extra") {
+		t.Errorf("got %.2000s", got)
+	}
+}

@@ -42,8 +42,9 @@ func newKeyColumn(name string, isPartition bool, items []driver.Value) *keyColum
 	c.findPrefixes(items, isPartition)
 	byFirst := groupBy(items, func(item driver.Value) string { return c.split(item, -1)[0] })
 	for first, group := range byFirst {
-		// A value stands between two labels.
-		for position := 2; c.labels[label{first, 0, first}] && c.findInner(group, first, position); position++ {
+		position := 2 // A value stands between two labels.
+		for c.labels[label{first, 0, first}] && c.findInner(group, first, position) {
+			position++
 		}
 	}
 	return c

@@ -35,4 +35,3 @@ func isEmptyNameForm(name string) bool {
 	rest, ok := strings.CutPrefix(name, emptyName)
 	return ok && strings.Trim(rest, "_") == ""
 }
-
