@@ -65,7 +65,7 @@ func decodeTime(r *Reader, form *scalar.Time) time.Time {
 	switch {
 	case err != nil:
 		r.check(err)
-	case (finer || form.Layout != "") && r.atOrderedField() && form.Format(t) != r.value.Text() && !r.keepsPlace():
+	case (finer || form.Layout != "" && !form.Spells(r.value.Text())) && r.atOrderedField() && !r.keepsPlace():
 		// Writing the item back would make a second one, under another key.
 		r.fail("a time in a key must be spelled as " + form.Format(time.Date(2006, time.January, 2, 15, 4, 5, 0, time.UTC)))
 	case finer:

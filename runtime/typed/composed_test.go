@@ -40,15 +40,28 @@ func (c *cannedPage) Query(_ context.Context, _ *driver.Query, read func(driver.
 	return driver.Value{}, nil
 }
 
-// All sides read the same 100 stored invoices, with no request around them to hide the difference.
-func BenchmarkComposedPage(b *testing.B) {
+// storedInvoices returns a client on 100 invoices, with no request around them to hide what decoding costs.
+func storedInvoices() *modelled.Client {
 	page := new(cannedPage)
 	for i := range 100 {
 		page.items = append(page.items, fmt.Appendf(nil, `{"pk":"TENANT#acme","sk":"INVOICE#2030-01#%06[1]d","kind":"invoice","cents":1250,"month":"2030-01",`+
 			`"dueAt":"%[2]s","gsi1pk":"DUE#acme#open","gsi1sk":"%[2]s#c%[1]d","number":%[1]d,"status":"open","customer":"c%[1]d","tenantId":"acme"}`,
 			i, "2030-01-02T12:00:00.000000000Z"))
 	}
-	db := modelled.New(pageDriver{page: page})
+	return modelled.New(pageDriver{page: page})
+}
+
+func TestComposedKeysCostAPageNoAllocations(t *testing.T) {
+	q := storedInvoices().App.Invoice.Query("acme").PageSize(100)
+	bench.Pin(t, "a page of 100", 106, func() { // The canned store makes one for each item.
+		if page, err := q.Page(t.Context(), ""); err != nil || len(page.Records) != 100 {
+			t.Fatal(len(page.Records), err)
+		}
+	})
+}
+
+func BenchmarkComposedPage(b *testing.B) {
+	db := storedInvoices()
 	measurePage(b, "by=plain", db.Plain.Invoice.Query("TENANT#acme").StartsWith("INVOICE#"))
 	measurePage(b, "by=composed", db.App.Invoice.Query("acme").Filter())
 	measurePage(b, "by=composed-range", db.App.Invoice.Query("acme").Le("2030-01"))

@@ -110,7 +110,7 @@ func (r *Reader) Next() bool {
 		if current.name, r.value = name, v; v.Kind() == driver.Absent {
 			return r.templates != nil && len(r.open) == 1 && r.nextImplied()
 		}
-		if len(r.open) == 1 && r.notable&lengthBit(name) != 0 && !r.noteTopLevel(name, v) {
+		if len(r.open) == 1 && (r.notable&lengthBit(name) != 0 && !r.noteTopLevel(name, v) || r.templates != nil && !r.notePart(name, v)) {
 			continue
 		}
 		if current.only == nil {
@@ -136,7 +136,7 @@ func (r *Reader) noteTopLevel(name string, v driver.Value) bool {
 	if name == r.table.Discriminator && name != "" {
 		r.entity = v
 	}
-	return (r.templates == nil || r.notePart(name, v)) && (name != driver.RevisionField || r.parsing)
+	return name != driver.RevisionField || r.parsing
 }
 
 func (r *Reader) innermost() *reading { return r.current }

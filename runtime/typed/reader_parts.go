@@ -2,7 +2,6 @@ package typed
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/celerity-dsgen/dsgen/internal/storage/keytemplate"
@@ -25,19 +24,16 @@ func (r *Reader) follow(templates *keytemplate.Entity) {
 	if r.templates = templates; templates != nil {
 		r.values = slices.Grow(r.values[:0], len(templates.Names))[:len(templates.Names)]
 		clear(r.values)
-		r.notable = math.MaxUint64
 	}
 }
 
 // notePart keeps a top-level field that the templates involve, and reports whether the decoder may see it.
 func (r *Reader) notePart(name string, v driver.Value) bool {
-	for slot, known := range r.templates.Names {
-		if name == known {
-			r.values[slot] = v
-			return slot < r.templates.Parts
-		}
+	slot := r.templates.Slot(name)
+	if slot >= 0 {
+		r.values[slot] = v
 	}
-	return true
+	return slot < r.templates.Parts
 }
 
 // nextImplied moves to the next key part that only the key holds, and reports whether there is one.

@@ -24,9 +24,21 @@ func (t *Template) Compose(values Values) (driver.Value, error) {
 
 // Composes reports whether the parts give a stored value.
 func (t *Template) Composes(values Values, stored driver.Value) bool {
+	if stored.Kind() == driver.String && t.plainlyComposes(values, stored.Text()) {
+		return true
+	}
 	var room [usualKey]byte
 	b, err := t.appendTo(room[:0], values, len(t.Parts))
 	return err == nil && stored.Kind() == driver.String && string(b) == stored.Text()
+}
+
+// plainlyComposes is a quick test that implies Composes. It holds of nearly every item that is read.
+func (t *Template) plainlyComposes(values Values, key string) bool {
+	key, ok := strings.CutPrefix(key, t.Prefix)
+	for i := 0; ok && i < len(t.Parts); i++ {
+		key, ok = t.Parts[i].cutPlain(key, values[t.Parts[i].Slot])
+	}
+	return ok && key == ""
 }
 
 // Check returns a [*PartError] for the first part that has a value, and cannot stand in the template.

@@ -153,6 +153,37 @@ func TestEveryRangeOnEveryPartIsExact(t *testing.T) {
 	}
 }
 
+func TestTheQuickTestOfAKeyAgreesWithComposingIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	texts := []string{"", "a", "A", "a#", "0", "007", "7", "-7", "1.5", "12345", "é", "😀", "2030-01-02T12:00:00Z", "2030-01-02T13:00:00+01:00"}
+	pick := func() string { return texts[random.IntN(len(texts))] }
+	quick := 0
+	for text, forms := range map[string][]string{
+		"P{a}#{b:lower}": {"string", "string"}, "{a:3}0{b}7": {"int64", "int64"}, "{a:lower}a{b}é": {"string", "rfc3339s"}, "{a}😀{b:3}": {"string", "unix"},
+	} {
+		_, template := entityOf(t, text, forms...)
+		for range 20_000 {
+			values, key := make(Values, 2), template.Prefix
+			for i, p := range template.Parts {
+				text := pick()
+				if values[i] = driver.StringValue(text); p.Number != (random.IntN(10) == 0) {
+					values[i], _ = driver.ParseNumber(text)
+				}
+				key += []string{text, text, Fold(text), "00" + text, pick()}[random.IntN(5)] + p.Suffix
+			}
+			if template.plainlyComposes(values, key) {
+				quick++
+				if composed, err := template.Compose(values); err != nil || composed.Text() != key {
+					t.Fatalf("%s makes %q, %v of %v, and not %q", text, composed.Text(), err, values, key)
+				}
+			}
+		}
+	}
+	if quick < 1000 {
+		t.Errorf("the quick test held only %d times", quick)
+	}
+}
+
 func compares(op driver.Operator, p *Part, part, low, high driver.Value) bool {
 	order := func(bound driver.Value) int {
 		if p.Number {

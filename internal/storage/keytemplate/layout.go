@@ -26,6 +26,8 @@ type Entity struct {
 	Indexed []*Template
 
 	layout *Layout
+	// firstSlots has, by [nameHash], 1 more than the first slot with such a name, or 0.
+	firstSlots [256]int32
 	// keys are the table's one or two key fields.
 	keys []keyField
 	// literal counts the characters that its table keys' templates fix.
@@ -78,6 +80,9 @@ func (l *Layout) Add(name string, templates []*Template) *Entity {
 	slot := func(name string) int {
 		if _, known := slots[name]; !known {
 			slots[name], e.Names = len(e.Names), append(e.Names, name)
+			if first := &e.firstSlots[nameHash(name)]; *first == 0 {
+				*first = int32(len(e.Names))
+			}
 		}
 		return slots[name]
 	}
@@ -123,6 +128,24 @@ func (l *Layout) Entity(name string) *Entity {
 		}
 	}
 	return nil
+}
+
+// Slot returns the place of a field among the Names, or -1. A read asks it of every field.
+func (e *Entity) Slot(name string) int {
+	for slot := int(e.firstSlots[nameHash(name)]) - 1; uint(slot) < uint(len(e.Names)); slot++ {
+		if e.Names[slot] == name {
+			return slot
+		}
+	}
+	return -1
+}
+
+// nameHash tells apart names such as gsi1pk and gsi1sk.
+func nameHash(name string) uint8 {
+	if len(name) < 2 {
+		return 0
+	}
+	return uint8(len(name))*29 + name[len(name)/2]*13 + name[len(name)-2]
 }
 
 // Template returns that of a field, or nil. A nil Entity has none.
@@ -172,7 +195,7 @@ func (e *Entity) Stored(values Values, i int) driver.Value { return values[e.Par
 func (e *Entity) ValuesOf(item driver.Value) Values {
 	values := make(Values, len(e.Names))
 	for name, v := range item.All() {
-		if slot := slices.Index(e.Names, name); slot >= 0 {
+		if slot := e.Slot(name); slot >= 0 {
 			values[slot] = v
 		}
 	}

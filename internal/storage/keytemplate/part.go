@@ -146,12 +146,49 @@ func (p *Part) text(v driver.Value) (string, error) {
 			return "", errTooWide
 		}
 		return whole, nil
-	case p.Time != nil && (len(text) != p.width() || p.Time != scalar.Date && text[len(text)-1] != 'Z'):
+	case p.Time != nil && !p.Time.Spells(text):
 		t, _, err := p.Time.Parse(text)
 		return p.Time.Format(t), err
 	default:
 		return p.fold(text), nil
 	}
+}
+
+// cutPlain takes a value and the suffix from the start of a key's text. In any doubt it returns false.
+func (p *Part) cutPlain(key string, v driver.Value) (rest string, ok bool) {
+	text := v.Text()
+	end := max(len(text), p.Padding)
+	if v.Kind() != p.Kind() || text == "" || p.Padding > 0 && end > p.Padding || end+len(p.Suffix) > len(key) {
+		return "", false
+	}
+	for i := range len(p.Suffix) {
+		if key[end+i] != p.Suffix[i] {
+			return "", false
+		}
+	}
+	rest = key[end+len(p.Suffix):]
+	if p.Time != nil && !p.Number {
+		return rest, key[:end] == text && p.Time.Spells(text)
+	}
+	for ; end > len(text); key, end = key[1:], end-1 {
+		if key[0] != '0' {
+			return "", false
+		}
+	}
+	var separator byte
+	if p.Suffix != "" {
+		separator = p.Suffix[0]
+	}
+	for i := range len(text) {
+		c := text[i]
+		if p.Lower && c-'A' <= 'Z'-'A' {
+			c += 'a' - 'A'
+		}
+		if c != key[i] || c == separator || c < '0' && p.Number {
+			return "", false
+		}
+	}
+	return rest, true
 }
 
 // cut reads the part and its suffix from the start of a key's text.

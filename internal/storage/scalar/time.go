@@ -100,6 +100,13 @@ func (f *Time) Parse(text string) (t time.Time, finer bool, err error) {
 	return t, finer, err
 }
 
+// Spells reports whether Format would give back a text that Parse has read. The form must have a layout.
+func (f *Time) Spells(text string) bool {
+	// Package time also reads an offset, an hour of one digit, and a comma for the point.
+	const colon, point = len("2006-01-02T15"), len(time.DateTime)
+	return len(text) == len(f.Layout) && (f == Date || text[colon] == ':' && text[point] == f.Layout[point] && text[len(text)-1] == 'Z')
+}
+
 // fractionOf returns the significant digits of a second in an RFC 3339 time.
 func fractionOf(text string) string {
 	fraction := strings.TrimLeft(text[len(time.DateTime):], ".,")
