@@ -159,8 +159,8 @@ func (a *atomic) refuse(ctx context.Context, place int, refusal error) error {
 }
 
 // readGuarded returns the item of each write but the unguarded puts, which need none.
-func (a *atomic) readGuarded(ctx context.Context) ([]driver.Item, error) {
-	stored := make([]driver.Item, len(a.writes))
+func (a *atomic) readGuarded(ctx context.Context) ([]snapshot, error) {
+	stored := make([]snapshot, len(a.writes))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrency)
 	for i := range a.writes {

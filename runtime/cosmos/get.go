@@ -51,20 +51,30 @@ func deliver(read func(driver.Reader) error, documents ...document.Document) err
 	return nil
 }
 
+// snapshot is a document and its item, or the zero snapshot if there is none.
+type snapshot struct {
+	document document.Document
+	item     driver.Item
+}
+
 // latest returns an item as a write would find it. A write is evaluated on nothing older,
 // since a stale item could fail a condition that holds.
-func (t *table) latest(ctx context.Context, partition, id string) (driver.Item, error) {
-	return parseItem(t.container.ReadLatest(ctx, partition, id))
+func (t *table) latest(ctx context.Context, partition, id string) (snapshot, error) {
+	return parseSnapshot(t.container.ReadLatest(ctx, partition, id))
+}
+
+func parseSnapshot(text []byte, err error) (s snapshot, _ error) {
+	if err != nil || text == nil {
+		return s, err
+	}
+	if s.document, err = document.Parse(text); err == nil {
+		s.item, err = s.document.Whole()
+	}
+	return s, err
 }
 
 // parseItem takes the result of a read, and returns the zero Item if there was no document.
 func parseItem(text []byte, err error) (driver.Item, error) {
-	if err != nil || text == nil {
-		return driver.Item{}, err
-	}
-	d, err := document.Parse(text)
-	if err != nil {
-		return driver.Item{}, err
-	}
-	return d.Whole()
+	s, err := parseSnapshot(text, err)
+	return s.item, err
 }

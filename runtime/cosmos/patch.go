@@ -86,6 +86,11 @@ func (t *table) blindPatch(w *driver.Write) []byte {
 	if !t.addExpiry(&p, w.Updates) {
 		return nil
 	}
+	if w.Kind == driver.CheckItem { // Only an earlier check can have noted the revision.
+		p.require("CONTAINS(c.stamp, " + quote(document.KeptMark) + ")")
+		p.add("incr", "/checks", driver.IntValue(1))
+		return p.body()
+	}
 	p.add("set", "/stamp", driver.StringValue(w.Stamp))
 	// A patch only adds to size, which is exact again after each write that read first. The first
 	// release counted 3 bytes for a list's -1.5, which takes 5, so an item may be 5/3 of its size.
@@ -172,6 +177,14 @@ func (t *table) exactPatch(w *driver.Write, before, after driver.Value) []byte {
 		}
 	}
 	t.addEnvelope(&p, after, w.Stamp)
+	return p.body()
+}
+
+// keepingPatch returns the patch that holds an item for a check, and keeps its revision.
+func (t *table) keepingPatch(found snapshot) []byte {
+	var p patch
+	t.addEnvelope(&p, found.item.Fields, found.document.KeepingStamp())
+	p.add("incr", "/checks", driver.IntValue(1))
 	return p.body()
 }
 

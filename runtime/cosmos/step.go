@@ -35,9 +35,8 @@ func (t *table) blind(w *driver.Write) (op rest.Operation, ok bool) {
 	switch {
 	case g.Exists && g.NotExists, g.Unchanged && g.Revision == "":
 		return op, false
-	case w.Kind == driver.CheckItem && (!g.Exists || !conditional && !g.Unchanged):
-		op.Kind = rest.Read
-		return op, g.Exists
+	case w.Kind == driver.CheckItem && (!g.Exists || g.Unchanged):
+		return op, false
 	case w.Kind == driver.DeleteItem:
 		op.Kind = rest.Delete
 		return op, !conditional && !g.NotExists
@@ -57,8 +56,7 @@ func (t *table) blind(w *driver.Write) (op rest.Operation, ok bool) {
 	return op, true
 }
 
-// patches includes the check of an item's fields or revision. The store ignores If-Match on a batch's
-// read (azure-cosmos-dotnet-v3, issue 1581), so only a write can hold an item, at the price of a new ETag.
+// patches includes the check of an item, which only a write can hold.
 func patches(w *driver.Write) bool { return w.Kind == driver.UpdateItem || w.Kind == driver.CheckItem }
 
 // A verdict is what the failure of a blind operation shows.
@@ -74,9 +72,11 @@ func judge(w *driver.Write, op rest.Operation, r rest.Error) verdict {
 	switch {
 	case r.NoItem() && !w.Guard.Exists:
 		return undecided
-	case op.Kind == rest.Patch && slices.Contains([]int{http.StatusPreconditionFailed, http.StatusBadRequest, http.StatusRequestEntityTooLarge}, r.Status):
+	case op.Kind == rest.Patch && slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge}, r.Status):
 		return undecided
-	case r.NoItem(), r.Status == http.StatusPreconditionFailed, r.Status == http.StatusConflict && op.Kind == rest.Create:
+	case r.Status == http.StatusPreconditionFailed: // A check may have renewed the ETag, and kept the revision.
+		return undecided
+	case r.NoItem(), r.Status == http.StatusConflict && op.Kind == rest.Create:
 		return guardFailed
 	default:
 		return failed
@@ -85,15 +85,18 @@ func judge(w *driver.Write, op rest.Operation, r rest.Error) verdict {
 
 // evaluated returns the operation that makes a write if the item is still as stored, or the
 // write's refusal. For the delete or the check of a missing item it has no kind.
-func (t *table) evaluated(w *driver.Write, stored driver.Item) (rest.Operation, error) {
-	op := rest.Operation{ID: document.ID(w.Key), IfMatch: stored.Revision}
+func (t *table) evaluated(w *driver.Write, found snapshot) (rest.Operation, error) {
+	op, stored := rest.Operation{ID: document.ID(w.Key), IfMatch: found.document.ETag}, found.item
+	if w.Guard.Revision == op.IfMatch { // It was read through a projection, after a check.
+		stored.Revision = op.IfMatch
+	}
 	after, err := apply(w, stored)
 	missing := stored.Fields.Kind() == driver.Absent
 	switch {
 	case err != nil, (w.Kind == driver.DeleteItem || w.Kind == driver.CheckItem) && missing:
 		return op, err
-	case w.Kind == driver.CheckItem && !w.Guard.Unchanged && w.Guard.If.Op == 0:
-		op.Kind, op.IfMatch = rest.Read, ""
+	case w.Kind == driver.CheckItem:
+		op.Kind, op.Body = rest.Patch, t.keepingPatch(found)
 		return op, nil
 	case w.Kind == driver.DeleteItem:
 		op.Kind = rest.Delete
@@ -104,7 +107,7 @@ func (t *table) evaluated(w *driver.Write, stored driver.Item) (rest.Operation, 
 		op.Kind = rest.Replace
 	}
 	// A patch is smaller, which counts towards the limit on a batch.
-	if patches(w) {
+	if w.Kind == driver.UpdateItem {
 		if op.Body = t.exactPatch(w, stored.Fields, after); op.Body != nil {
 			op.Kind = rest.Patch
 			return op, nil

@@ -17,23 +17,22 @@ var (
 	errNoRoom = fmt.Errorf("%w: Cosmos DB takes two of a batch's 100 operations to show that an item is missing, and there is no room", driver.ErrNotSupported)
 )
 
-func (t *table) TransactWrite(ctx context.Context, schemas []driver.Schema, writes []driver.Write, receipt *driver.Receipt) error {
-	for i, w := range writes {
-		if schemas[i].Name != t.schema.Name || w.Key.Partition != writes[0].Key.Partition {
+func (t *table) CheckSpan(schemas []driver.Schema, keys []driver.Key) error {
+	for i, key := range keys {
+		if schemas[i].Name != t.schema.Name || key.Partition != keys[0].Partition {
 			return errAcross
 		}
 	}
+	return nil
+}
+
+func (t *table) TransactWrite(ctx context.Context, _ []driver.Schema, writes []driver.Write, receipt *driver.Receipt) error {
 	return t.AtomicWrite(ctx, writes, receipt)
 }
 
 // TransactRead is a batch of reads. The read of a missing item would fail it, so a second batch
 // creates and deletes a placeholder for each of those instead.
-func (t *table) TransactRead(ctx context.Context, schemas []driver.Schema, keys []driver.Key) ([]driver.Item, error) {
-	for i, key := range keys {
-		if schemas[i].Name != t.schema.Name || key.Partition != keys[0].Partition {
-			return nil, errAcross
-		}
-	}
+func (t *table) TransactRead(ctx context.Context, _ []driver.Schema, keys []driver.Key) ([]driver.Item, error) {
 	if t.err != nil {
 		return nil, t.err
 	}

@@ -17,8 +17,10 @@ type Counter interface {
 
 // Transactor is a [Table] that declares [Transacts]. Its methods take up to 100 distinct items, in
 // any partitions of any tables that declare the same Identity. tables[i] is the table of the ith.
-// What the store cannot run is ErrNotSupported, before any request.
 type Transactor interface {
+	// CheckSpan returns ErrNotSupported if the store cannot hold these items in one transaction, as
+	// across partitions. The other methods are given only items that it passed. It does no I/O.
+	CheckSpan(tables []Schema, keys []Key) error
 	// TransactWrite is otherwise like AtomicWrite, and is serializable. Its receipt is kept for
 	// this table as a whole, and its digest is the same for any order of the writes.
 	TransactWrite(ctx context.Context, tables []Schema, writes []Write, receipt *Receipt) error

@@ -14,13 +14,16 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 )
 
-var errNoTransactions = fmt.Errorf("%w: Alternator has no transactions", driver.ErrNotSupported)
+// CheckSpan implements [driver.Transactor].
+func (t *table) CheckSpan([]driver.Schema, []driver.Key) error {
+	if t.alternator {
+		return fmt.Errorf("%w: Alternator has no transactions", driver.ErrNotSupported)
+	}
+	return nil
+}
 
 // TransactWrite implements [driver.Transactor].
 func (t *table) TransactWrite(ctx context.Context, schemas []driver.Schema, writes []driver.Write, receipt *driver.Receipt) error {
-	if t.alternator {
-		return errNoTransactions
-	}
 	tx := t.newTransaction(writes)
 	for i, schema := range schemas {
 		tx.tables[i] = &table{t.Driver, schema}
@@ -35,9 +38,6 @@ func (t *table) TransactWrite(ctx context.Context, schemas []driver.Schema, writ
 
 // TransactRead implements [driver.Transactor].
 func (t *table) TransactRead(ctx context.Context, schemas []driver.Schema, keys []driver.Key) ([]driver.Item, error) {
-	if t.alternator {
-		return nil, errNoTransactions
-	}
 	x := newExchange(transactGetItems)
 	defer x.release()
 	b := &x.request

@@ -9,6 +9,8 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/firestore/internal/document"
 )
 
+func (*table) CheckSpan([]driver.Schema, []driver.Key) error { return nil }
+
 func (t *table) TransactWrite(ctx context.Context, schemas []driver.Schema, writes []driver.Write, receipt *driver.Receipt) error {
 	c := change{table: t, writes: writes, receipt: receipt, tables: make([]*table, len(writes))}
 	for i, schema := range schemas {

@@ -95,7 +95,7 @@ type changed struct {
 // which keeps them in the order of the writes.
 func (h *handle) notify(t *table, key driver.Key, item driver.Item, expired bool) {
 	for f := h.store.controls.feeds.Load(); f != nil; f = f.older {
-		if old := t.get(key); f.table == h.schema.Name && cmp.Or(old.Fields, item.Fields).Kind() != driver.Absent {
+		if old := t.get(key); f.table == t.name && cmp.Or(old.Fields, item.Fields).Kind() != driver.Absent {
 			f.mu.Lock()
 			f.count++
 			f.pending = append(f.pending, changed{f.count, t.keys, old, item, expired})

@@ -15,6 +15,8 @@ func (h *handle) AtomicWrite(ctx context.Context, writes []driver.Write, receipt
 	})
 }
 
+func (*handle) CheckSpan([]driver.Schema, []driver.Key) error { return nil }
+
 func (h *handle) TransactWrite(ctx context.Context, schemas []driver.Schema, writes []driver.Write, receipt *driver.Receipt) error {
 	own, err := h.begin(ctx, "TransactWrite", true)
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/internal/jsonwire"
 )
 
+func (*table) CheckSpan([]driver.Schema, []driver.Key) error { return nil }
+
 // TransactWrite keeps its receipts under one partition value, whatever the writes' partitions.
 func (t *table) TransactWrite(ctx context.Context, schemas []driver.Schema, writes []driver.Write, receipt *driver.Receipt) error {
 	a := atomicWrite{table: t, tables: t.others(schemas), writes: writes}

@@ -106,6 +106,10 @@ func (t *table) Count(ctx context.Context, q *driver.Query) (n int, next driver.
 	return n, next, err
 }
 
+func (t *table) CheckSpan(tables []driver.Schema, keys []driver.Key) error {
+	return t.next.(driver.Transactor).CheckSpan(tables, keys)
+}
+
 func (t *table) TransactWrite(ctx context.Context, tables []driver.Schema, writes []driver.Write, receipt *driver.Receipt) error {
 	return t.record(ctx, "TransactWrite", len(writes), func(ctx context.Context) error {
 		return t.next.(driver.Transactor).TransactWrite(ctx, tables, writes, receipt)

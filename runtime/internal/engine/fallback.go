@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -28,7 +30,7 @@ func (t *Table) writeEvaluated(ctx context.Context, w *driver.Write) (driver.Ite
 		}
 		written, err := t.writeOnce(ctx, &plain, nil)
 		if !guardFailed(err) {
-			return driver.Item{Fields: after, Revision: written.Revision, Stamp: w.Stamp}, err
+			return driver.Item{Fields: after, Revision: written.Revision, Stamp: w.Stamp}, cmp.Or(inexactSum(w.Updates, after, err), err)
 		}
 		if err := b.wait(ctx, driver.ErrContended); err != nil {
 			return driver.Item{}, err
@@ -60,19 +62,30 @@ func (a *atomicWrite) sendEvaluated(ctx context.Context) error {
 	if err != nil {
 		return beforeWrite(err)
 	}
-	plain, refusals := slices.Clone(a.writes), make([]error, len(a.writes))
+	plain, after, refusals := slices.Clone(a.writes), make([]driver.Value, len(a.writes)), make([]error, len(a.writes))
+	// A refusal is sent too, as a write that cannot pass. The store then answers first with a
+	// receipt, which the items may show already, or with the refusal of an earlier write.
+	refuse := func(i int) {
+		plain[i] = driver.Write{Kind: driver.DeleteItem, Key: a.writes[i].Key, Guard: driver.Guard{Exists: true, NotExists: true}, Stamp: a.writes[i].Stamp}
+	}
 	for i := range a.writes {
-		w := &a.writes[i]
 		if !unsendable(i) {
 			continue
 		}
-		// A refusal is sent too, as a write that cannot pass. The store then answers first with a
-		// receipt, which the items may show already, or with the refusal of an earlier write.
-		if plain[i], _, refusals[i] = rewrite(w, stored[i]); refusals[i] != nil {
-			plain[i] = driver.Write{Kind: driver.DeleteItem, Key: w.Key, Guard: driver.Guard{Exists: true, NotExists: true}, Stamp: w.Stamp}
+		if plain[i], after[i], refusals[i] = rewrite(&a.writes[i], stored[i]); refusals[i] != nil {
+			refuse(i)
 		}
 	}
-	err = a.request(ctx, plain)
+	for again := true; again; {
+		err, again = a.request(ctx, plain), false
+		if failed, ok := errors.AsType[*driver.OpError](err); ok && refusals[failed.Index] == nil {
+			i := failed.Index
+			if refusals[i] = inexactSum(a.writes[i].Updates, after[i], err); refusals[i] != nil {
+				refuse(i)
+				again = true
+			}
+		}
+	}
 	failed, ok := errors.AsType[*driver.OpError](err)
 	switch {
 	case !ok || !guardFailed(err) || !unsendable(failed.Index):
@@ -82,6 +95,26 @@ func (a *atomicWrite) sendEvaluated(ctx context.Context) error {
 	default:
 		return driver.ErrContended
 	}
+}
+
+// inexactSum returns the refusal of some updates, if err says that the store cannot hold a sum
+// that they left in an item. Otherwise it returns nil.
+func inexactSum(updates []driver.Update, after driver.Value, err error) error {
+	if !errors.Is(err, fallback.ErrLongNumber) {
+		return nil
+	}
+	for _, u := range updates {
+		if sum := after.At(u.Path); u.Kind == driver.Increment && sum.Kind() == driver.Number && asDouble(sum) != sum {
+			return fmt.Errorf("%w %s: the store cannot hold the sum exactly", driver.ErrCannotUpdate, u.Path)
+		}
+	}
+	return nil
+}
+
+func asDouble(number driver.Value) driver.Value {
+	f, _ := strconv.ParseFloat(number.Text(), 64)
+	nearest, _ := driver.FloatValue(f)
+	return nearest
 }
 
 // beforeWrite is the failure of a read that has had its attempts. It was a batch only by the engine's choice.
@@ -129,8 +162,7 @@ func leadingTo(u driver.Update, result driver.Value) driver.Update {
 	}
 	if u.Kind == driver.Increment && !u.Decimal {
 		// Some stores keep doubles. A float's sum may be rounded for them, and an integer's is theirs to refuse.
-		f, _ := strconv.ParseFloat(result.Text(), 64)
-		nearest, _ := driver.FloatValue(f)
+		nearest := asDouble(result)
 		if u.Integer && nearest != result {
 			return u
 		}

@@ -73,7 +73,7 @@ func (t *Table) create(ctx context.Context, key driver.Key, initial Operand, upd
 	put.write.Guard = unchangedFrom(stored)
 	created, err = t.write(ctx, put, false)
 	created.Fields = put.write.Item
-	return created, guardFailed(err), err
+	return created, guardFailed(err), cmp.Or(inexactSum(edit.Updates, fields, err), err)
 }
 
 // DeleteAndGet applies a delete, and reads the item that it removes into a [List]. An item that does not decode stays.

@@ -91,7 +91,11 @@ func acrossTables(ops []Op, maxOps int) (*atomicWrite, error) {
 			a.lead = t
 		}
 	}
-	a.schemas, err = schemasOf(a.tables)
+	keys := make([]driver.Key, len(ops))
+	for i := range ops {
+		keys[i] = ops[i].write.Key
+	}
+	a.schemas, err = span(a.lead, a.tables, keys)
 	return a, err
 }
 
@@ -106,7 +110,8 @@ func joins(t, first *Table) error {
 	return nil
 }
 
-func schemasOf(tables []*Table) ([]driver.Schema, error) {
+// span returns the tables' schemas, or the reason why lead cannot run a transaction on their keys.
+func span(lead *Table, tables []*Table, keys []driver.Key) ([]driver.Schema, error) {
 	schemas := make([]driver.Schema, len(tables))
 	for i, t := range tables {
 		if t.store().transactor == nil {
@@ -114,7 +119,7 @@ func schemasOf(tables []*Table) ([]driver.Schema, error) {
 		}
 		schemas[i] = t.Schema
 	}
-	return schemas, nil
+	return schemas, lead.store().transactor.CheckSpan(schemas, keys)
 }
 
 func (a *atomicWrite) inOnePartition() bool {
@@ -195,7 +200,7 @@ func TransactRead(ctx context.Context, lookups []Lookup) error {
 		}
 	}
 	var items []driver.Item
-	schemas, err := schemasOf(tables)
+	schemas, err := span(tables[0], tables, keys)
 	if err == nil {
 		err = tables[0].call(ctx, func(s *store) (err error) {
 			items, err = s.transactor.TransactRead(ctx, schemas, keys)

@@ -5,7 +5,14 @@
 // which wrappers of a table pass on without knowing of it.
 package fallback
 
-import "context"
+import (
+	"context"
+	"errors"
+)
+
+// ErrLongNumber is in the ErrNotSupported of a store that keeps doubles. By it the engine knows
+// that a sum which it made is at fault.
+var ErrLongNumber = errors.New("a double would change one of these")
 
 type mark struct{}
 

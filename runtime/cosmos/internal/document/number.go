@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
+	"github.com/celerity-dsgen/dsgen/runtime/internal/fallback"
 )
 
 // Nearest returns the number that the store would make of v: the shortest decimal of the
@@ -20,7 +21,7 @@ func Nearest(v driver.Value) driver.Value {
 	return nearest
 }
 
-var errLongNumber = fmt.Errorf("%w: Cosmos DB keeps numbers as doubles, which would change one of these", driver.ErrNotSupported)
+var errLongNumber = fmt.Errorf("%w: Cosmos DB keeps numbers as doubles, and %w", driver.ErrNotSupported, fallback.ErrLongNumber)
 
 // Check returns ErrNotSupported if the store cannot hold v as it is.
 func Check(v driver.Value) error {

@@ -168,12 +168,12 @@ func (s *splitter) raw() []byte {
 // Reader is a [driver.Reader] of a document's item.
 type Reader struct {
 	jsonwire.Reader
-	etag, stamp string
+	revision, stamp string
 }
 
 // Reset starts on a document.
 func (r *Reader) Reset(d Document) {
-	r.etag, r.stamp = d.ETag, d.Stamp
+	r.revision, r.stamp = d.Revision()
 	r.Reader.Reset(d.Item, "")
 }
 
@@ -187,7 +187,7 @@ func (r *Reader) Next() (string, driver.Value) {
 }
 
 // Revision implements [driver.Reader].
-func (r *Reader) Revision() (revision, stamp string) { return r.etag, r.stamp }
+func (r *Reader) Revision() (revision, stamp string) { return r.revision, r.stamp }
 
 // Whole returns the document's item.
 func (d Document) Whole() (driver.Item, error) {
