@@ -74,6 +74,15 @@ func emitStruct(f *jen.File, o *object, sentence string) {
 	emitJSONMethods(f, o)
 }
 
+// emitAppendTo lets the path of an array take the object for Append. A field of that name was there first.
+func emitAppendTo(f *jen.File, o *object) {
+	if name := "AppendTo"; o.isElement && methodName(name, o) == name {
+		declare(f, doc("AppendTo returns the list with v at its end. By it the path of such a list takes v for Append.").
+			Add(method(o, name)).Params(jen.Id("list").Index().Id(o.name)).Index().Id(o.name).
+			Block(jen.Return(jen.Append(jen.Id("list"), jen.Id("v")))))
+	}
+}
+
 func (f *field) doc() *jen.Statement {
 	var classification string
 	if f.Classification != "" {
@@ -91,6 +100,7 @@ func emitType(f *jen.File, t *goType) {
 		declare(f, docf("%s is the type of the fields that have the tag %s.", t.name, t.tag).Type().Id(t.name).Add(t.base.code()))
 	case t.kind == objectKind:
 		emitStruct(f, t.object, t.name+" is a nested object.")
+		emitAppendTo(f, t.object)
 	case t.kind == enumKind:
 		declare(f, docf("%s is one of its constants. Other stored values are read too, and fail Validate.", t.name).Type().Id(t.name).String())
 		declare(f, docf("The values of [%s].", t.name).Const().DefsFunc(func(g *jen.Group) {

@@ -19,6 +19,7 @@ type object struct {
 	byName      map[string]*field
 	isKey       bool
 	isNested    bool
+	isElement   bool // of an array
 	// constructor is "" for a nested object without defaults.
 	constructor string
 	// empty names the unexported function that takes its place there, if the object needs one.
@@ -217,6 +218,9 @@ func (p *planner) typeOf(f *schema.Field, stem, name string, by owner) *goType {
 	case f.Type == schema.Array:
 		if t.kind, t.element = arrayKind, p.element(f.Items, stem, name, by); tags.set {
 			t.kind = setKind
+		}
+		if element := t.element.typ.object; element != nil {
+			element.isElement = true
 		}
 		if tags.set && t.element.typ.kind == bytesKind {
 			p.errorf(tags.typePos, "a set cannot hold bytes; remove go:set, or go:bytes from its items")

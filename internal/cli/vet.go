@@ -25,7 +25,8 @@ func vetCommand() *cobra.Command {
 		Use:   "vet --target STORE [PACKAGE]...",
 		Short: "Find calls that compile but would fail on a store",
 		Long: `Find calls of generated packages that the target store cannot run, batch calls whose
-unprocessed results are discarded, and updates of more than 10 fields.
+unprocessed results are discarded, updates of more than 10 fields, and constants that
+are none of an enum's values.
 
 Packages are named as for go vet, and are ./... by default. Their tests are left out.`,
 		Example: "  celerity-dsgen vet --target alternator ./...",

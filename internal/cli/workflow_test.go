@@ -128,11 +128,12 @@ func TestVet(t *testing.T) {
 	t.Chdir("testdata/vet")
 	source, err := os.ReadFile("vet.go")
 	must(t, err)
-	for _, target := range []string{"postgres", "dynamodb,alternator"} {
+	for _, target := range []string{"postgres", "dynamodb,alternator", "cosmos"} {
 		_, stderr := run(t, exitFailure, "vet", "--target", target, ".")
 		for i, line := range strings.Split(string(source), "\n") {
 			_, want, _ := strings.Cut(line, "// want: ")
-			if strings.Contains(want, "alternator") && !strings.Contains(target, "alternator") {
+			want = strings.ReplaceAll(want, "TARGET", strings.TrimPrefix(target, "dynamodb,"))
+			if strings.Contains(want, "on postgres") || strings.Contains(want, "alternator") && !strings.Contains(target, "alternator") {
 				want = ""
 			}
 			_, got, _ := strings.Cut(stderr, fmt.Sprintf("vet.go:%d:", i+1))

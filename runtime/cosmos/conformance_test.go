@@ -69,9 +69,10 @@ func (tableWithoutAtomicWrites) AtomicWrite(context.Context, []driver.Write, *dr
 func harness(t *testing.T, url string) drivertest.Harness {
 	admin := open(t, url).(*cosmos.Driver)
 	return drivertest.Harness{
-		Open:      func(t *testing.T) datastore.Driver { return open(t, url) },
-		DropTable: func(t *testing.T, table string) { must(t, admin.Drop(context.WithoutCancel(t.Context()), table)) },
-		MayRefuse: drivertest.LongNumbers,
+		Open:              func(t *testing.T) datastore.Driver { return open(t, url) },
+		DropTable:         func(t *testing.T, table string) { must(t, admin.Drop(context.WithoutCancel(t.Context()), table)) },
+		MayRefuse:         drivertest.LongNumbers,
+		LocalTransactions: true,
 	}
 }
 

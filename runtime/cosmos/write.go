@@ -39,7 +39,7 @@ func (t *table) write(ctx context.Context, w *driver.Write, written *[]byte) (st
 		case guardFailed:
 			return "", driver.ErrConditionFailed
 		case undecided:
-			if op.Kind == rest.Delete {
+			if op.Kind == rest.Delete && rest.Refusal(err).NoItem() {
 				return "", nil // There was nothing to delete.
 			}
 		case failed:

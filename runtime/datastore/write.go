@@ -11,8 +11,8 @@ import (
 type Update[T any] = expr.Update[*T]
 
 // Append adds entries to the end of any array that is not a set, as in
-// datastore.Append(store.OrderFields.Lines, line). An absent array counts as empty, and concurrent
-// appends all count. The path of an array of scalars has this as a method.
+// datastore.Append(store.OrderFields.Lines, lines...). It is the path's own Append for what that
+// cannot take: a slice of objects, and entries that are arrays, maps, bytes or of any type.
 func Append[T, E any](array interface{ Set([]E) Update[T] }, entries ...E) Update[T] {
 	return box.Seal[Update[T]](box.Open(array.Set(entries)).Appending())
 }

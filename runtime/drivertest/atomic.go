@@ -112,14 +112,9 @@ var atomicCases = []testCase{
 		e.needAtomicWrites()
 		for round := range 8 {
 			sks := [2]string{fmt.Sprint(round, "a"), fmt.Sprint(round, "b")}
-			errs := together(2, func(i int) error {
+			e.wantOneOfTwo(func(i int) error {
 				return e.atomic(e.items.DeleteOp(key(sks[1-i]), datastore.IfNotExists), e.items.PutOp(newItem(sks[i])))
 			})
-			if errs[0] == nil {
-				slices.Reverse(errs)
-			}
-			e.wantErr(errs[0], datastore.ErrConditionFailed)
-			e.ok(errs[1])
 		}
 	}},
 	{"W11/NotSupported", func(e *env) {

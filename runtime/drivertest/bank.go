@@ -15,32 +15,36 @@ import (
 )
 
 var bankCases = []testCase{
-	{"F2/BankKeepsItsBooksThroughLostReplies", func(e *env) {
-		e.needAtomicWrites()
-		s := e.newSaboteur(faultproxy.DropReply)
-		kinds := []faultproxy.Kind{faultproxy.DropReply, faultproxy.DropRequest, faultproxy.Reset, faultproxy.Delay}
-		e.runBank(s.client, 12, func(round int, traffic func()) {
-			if s.proxy == nil {
-				e.h.FailNextWrite(e.driver, round%2 == 0)
-				traffic()
-				return
-			}
-			trap := s.proxy.Arm(faultproxy.Fault{Kind: kinds[round%len(kinds)]})
+	{"F2/BankKeepsItsBooksThroughLostReplies", func(e *env) { e.bankThroughFaults(e.localVault()) }},
+	{"F2/BankKeepsItsBooksThroughCrashes", func(e *env) { e.bankThroughCrashes(e.localVault()) }},
+	{"T4/BankKeepsItsTotalThroughLostReplies", func(e *env) { e.bankThroughFaults(e.spreadVault()) }},
+	{"T4/BankKeepsItsTotalThroughCrashes", func(e *env) { e.bankThroughCrashes(e.spreadVault()) }},
+}
+
+func (e *env) bankThroughFaults(v vault) {
+	s := e.newSaboteur(faultproxy.DropReply)
+	kinds := []faultproxy.Kind{faultproxy.DropReply, faultproxy.DropRequest, faultproxy.Reset, faultproxy.Delay}
+	e.runBank(v, s.client, 12, func(round int, traffic func()) {
+		if s.proxy == nil {
+			e.h.FailNextWrite(e.driver, round%2 == 0)
 			traffic()
-			trap.Finish()
-		})
-	}},
-	{"F2/BankKeepsItsBooksThroughCrashes", func(e *env) {
-		e.needAtomicWrites()
-		if e.h.Crash == nil {
-			e.Skip("the harness has no Crash")
+			return
 		}
-		e.runBank(e.db, 3, func(_ int, traffic func()) {
-			traffic()
-			e.h.Crash(e.T)
-			traffic()
-		})
-	}},
+		trap := s.proxy.Arm(faultproxy.Fault{Kind: kinds[round%len(kinds)]})
+		traffic()
+		trap.Finish()
+	})
+}
+
+func (e *env) bankThroughCrashes(v vault) {
+	if e.h.Crash == nil {
+		e.Skip("the harness has no Crash")
+	}
+	e.runBank(v, e.db, 3, func(_ int, traffic func()) {
+		traffic()
+		e.h.Crash(e.T)
+		traffic()
+	})
 }
 
 const (
@@ -52,20 +56,20 @@ const (
 
 // A bank keeps books of the transfers that it was told had succeeded.
 type bank struct {
-	accounts *fixture.AccountsRepository
-	books    [bankAccounts]atomic.Int64
+	vault
+	db    *fixture.Client
+	books [bankAccounts]atomic.Int64
 	// settled counts the transfers that succeeded or were refused, and resent the other errors.
 	settled, resent atomic.Int64
 }
 
 // runBank moves money about while disturb is called for each round. Its traffic returns
 // once some more transfers are settled. In the end every balance must agree with the books.
-func (e *env) runBank(db *fixture.Client, rounds int, disturb func(round int, traffic func())) {
-	e.provision("accounts")
-	b := &bank{accounts: db.Accounts}
+func (e *env) runBank(v vault, db *fixture.Client, rounds int, disturb func(round int, traffic func())) {
+	b := &bank{vault: v, db: db}
 	for serial := range int64(bankAccounts) {
 		b.books[serial].Store(openingBalance)
-		e.ok(errOf(b.accounts.PutItem(e.ctx, fixture.Account{Bank: bankName, Serial: serial, Balance: openingBalance})))
+		e.ok(v.open(e.ctx, e.db, serial))
 	}
 
 	ctx, cancel := context.WithTimeout(e.ctx, 3*time.Minute)
@@ -91,6 +95,18 @@ func (e *env) runBank(db *fixture.Client, rounds int, disturb func(round int, tr
 			}
 		})
 	}
+	audits := 0
+	wg.Go(func() {
+		for ; v.transacts && !closing.Load() && ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+			// A crash may fail a read, but none may show half a transfer.
+			if balances, err := v.audit(ctx, e.db); err == nil {
+				if audits++; sum(balances) != bankAccounts*openingBalance {
+					e.Errorf("a transaction read the balances %v", balances)
+					return
+				}
+			}
+		}
+	})
 	for round := range rounds {
 		disturb(round, func() {
 			for goal := b.settled.Load() + 2*tellers; b.settled.Load() < goal && ctx.Err() == nil; {
@@ -105,16 +121,23 @@ func (e *env) runBank(db *fixture.Client, rounds int, disturb func(round int, tr
 		e.ok(errOf(b.send(ctx, t)))
 	}
 
-	var total int64
-	for _, record := range records(e, b.accounts.Query(bankName)) {
-		account := record.Item
-		if want := b.books[account.Serial].Load(); account.Balance != want || want < 0 {
-			e.Errorf("account %d holds %d, and the books say %d", account.Serial, account.Balance, want)
+	balances, err := v.audit(e.ctx, e.db)
+	e.ok(err)
+	for serial, balance := range balances {
+		if want := b.books[serial].Load(); balance != want || want < 0 {
+			e.Errorf("account %d holds %d, and the books say %d", serial, balance, want)
 		}
-		total += account.Balance
 	}
-	equal(e, "the total", total, bankAccounts*openingBalance)
-	e.Logf("%d transfers settled through %d rounds of faults; the caller sent %d again", b.settled.Load(), rounds, b.resent.Load())
+	equal(e, "the total", sum(balances), bankAccounts*openingBalance)
+	equal(e, "whether the total was read meanwhile", audits > 0, v.transacts)
+	e.Logf("%d transfers settled and %d totals read through %d rounds of faults; the caller sent %d again", b.settled.Load(), audits, rounds, b.resent.Load())
+}
+
+func sum(balances []int64) (total int64) {
+	for _, balance := range balances {
+		total += balance
+	}
+	return total
 }
 
 // A transfer moves an amount between two accounts, unless that would overdraw the first.
@@ -132,11 +155,8 @@ func randomTransfer(random *rand.Rand) transfer {
 // send repeats a transfer until it succeeds or is refused. A refusal records nothing, so it
 // leaves in doubt an earlier send whose outcome is unknown: that may yet arrive, and find the funds.
 func (b *bank) send(ctx context.Context, t transfer) (inDoubt bool, err error) {
-	balance := fixture.AccountFields.Balance
 	for {
-		err := b.accounts.AtomicWriteOnce(ctx, t.key, bankName,
-			b.accounts.UpdateOp(fixture.AccountKey{Bank: bankName, Serial: t.from}, balance.Increment(-t.amount), datastore.If(balance.Ge(t.amount))),
-			b.accounts.UpdateOp(fixture.AccountKey{Bank: bankName, Serial: t.to}, balance.Increment(t.amount)))
+		err := b.move(ctx, b.db, t)
 		switch {
 		case err == nil:
 			b.books[t.from].Add(-t.amount)

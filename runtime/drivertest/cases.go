@@ -17,6 +17,7 @@ func allCases() []testCase {
 		keyCases, valueCases, readCases, indexCases, pageCases, cursorCases, conditionCases,
 		writeCases, updateCases, batchCases, atomicCases, modifyCases, onceCases, errorCases,
 		limitCases, tableCases, entityCases, tagCases, composedCases, foreignCases, typeCases, abilityCases,
+		editCases, returningCases, transactionCases, countCases, optionCases, composedOperationCases,
 		retryCases, concurrencyCases, differentialCases, cancelCases, faultCases, bankCases,
 	)
 }

@@ -31,8 +31,8 @@ var differentialCases = []testCase{
 			}
 		}
 		reference := newEnv(e.T, Harness{Open: func(*testing.T) datastore.Driver { return memory.New() }})
-		p := newPalette(e.h)
-		steps := rapid.Custom(func(t *rapid.T) drawn[step] { return drawer{p, t}.step(e.h) })
+		p := e.newPalette()
+		steps := rapid.Custom(func(t *rapid.T) drawn[step] { return drawer{p, t}.step() })
 		fill := rapid.Custom(func(t *rapid.T) drawn[step] { return drawer{p, t}.fill() })
 		// Each step has its own seed, so a sequence can be run again alone, with go test -run.
 		first := 0
@@ -76,6 +76,7 @@ func (e *env) contents() map[string]any {
 		next, err := e.raw.Query(e.ctx, &query, func(r driver.Reader) error {
 			stored, err := driver.ReadItem(r)
 			k, _ := e.raw.schema.Of(stored.Fields)
+			stored.Fields = stored.Fields.For(0) // Some stores have sets of their own.
 			items[k.Partition.Text()+" "+k.Sort.Text()] = fieldsOf(stored)
 			return err
 		})

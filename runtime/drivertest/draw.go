@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
 )
 
@@ -20,16 +21,20 @@ type palette struct {
 	floats                  []float64
 	integers                []int64
 	misfits                 bool
+	// The rest say which operations the store runs.
+	indexes, atomic, checks, transacts, spans bool
 }
 
 // newPalette leaves out what the harness says that its store or its server gets wrong.
-func newPalette(h Harness) palette {
+func (e *env) newPalette() palette {
+	h := e.h
 	p := palette{
 		partitions: []string{"p", "p/#"},
 		keys:       []string{"a", "a%", "B", "\uff5e"},
 		floats:     []float64{0, 1, -1, 0.25, 2, -9.5, 10},
 		integers:   []int64{0, 1, -1, 2, 10},
 		misfits:    h.Skip["W7/DataThatContradictsTheSchema"] == "",
+		indexes:    !h.IndexesLag, atomic: !h.NoAtomicWrites, checks: e.declared().Has(driver.Checks), transacts: e.transacts(), spans: e.spans(),
 	}
 	if h.Skip["C2/TextBeyondTheBasicPlane"] == "" && h.Skip["V2/RangesBeyondTheBasicPlane"] == "" {
 		p.keys = append(p.keys, "😀")
@@ -102,7 +107,7 @@ func (d drawer) item(k fixture.ItemKey) drawn[item] {
 		PK: k.PK, SK: k.SK, Title: d.text(), Text: maybe(d, d.text()), Count: maybe(d, d.integer()), Amount: maybe(d, d.float()),
 		Flag: maybe(d, pick(d, true, false)), Words: maybe(d, several(d, 0, 3, d.text)), Profile: maybe(d, d.profile()),
 		Labels: maybe(d, map[string]string{d.label(): d.text()}),
-		Group:  maybe(d, d.group()), Rank: maybe(d, d.float()), Nick: maybe(d, pick(d, d.keys...)),
+		Group:  maybe(d, d.group()), Rank: maybe(d, d.float()), Nick: maybe(d, pick(d, d.keys...)), Tags: several(d, 0, 2, d.text),
 	}
 	it.Extra.Set("undeclared "+d.text(), d.anything(2))
 	text, _ := json.Marshal(it) // It only describes the item.
@@ -161,15 +166,20 @@ func (d drawer) comparison() drawn[condition] {
 		return pick(d, comparisons("count", f.Count, d.integer(), d.integer())...)
 	default:
 		return pick(d, described(f.Words.Contains(text), "words hold %q", text), described(f.Flag.Eq(flag), "flag = %v", flag),
+			described(f.Tags.Contains(text), "tags hold %q", text),
 			described(f.Flag.Ne(flag), "flag != %v", flag), described(f.Text.IsNull(), "text is null"),
 			described(f.Profile.IsNull(), "profile is null"), described(f.Profile.Home.Exists(), "profile.home exists"))
 	}
 }
 
 func (d drawer) condition(depth int) drawn[condition] {
-	join := pick(d, "", "", "and", "or")
+	join := pick(d, "", "", "and", "or", "not")
 	if depth == 0 || join == "" {
 		return d.comparison()
+	}
+	if join == "not" {
+		c := d.condition(depth - 1)
+		return described(datastore.Not(c.value), "not(%s)", c)
 	}
 	terms, text := undrawn(several(d, 0, 3, func() drawn[condition] { return d.condition(depth - 1) }))
 	if join == "and" {
@@ -178,9 +188,9 @@ func (d drawer) condition(depth int) drawn[condition] {
 	return described(datastore.Or(terms...), "or(%s)", text)
 }
 
-func (d drawer) update() drawn[updateArg] {
+func (d drawer) update() drawn[datastore.Update[item]] {
 	text, n, x, label, group, profile := d.text(), d.integer(), d.float(), d.label(), d.group(), d.profile()
-	as := described[updateArg]
+	texts, as := several(d, 0, 2, d.text), described[datastore.Update[item]]
 	return pick(d,
 		as(f.Text.Set(text), "set text %q", text), as(f.Text.SetNull(), "set text null"), as(f.Text.Remove(), "remove text"),
 		as(f.Count.Increment(n), "count += %d", n), as(f.Count.Set(n), "set count %d", n), as(f.Count.Remove(), "remove count"),
@@ -190,6 +200,10 @@ func (d drawer) update() drawn[updateArg] {
 		as(f.Profile.SetNull(), "set profile null"), as(f.Profile.Bio.Set(text), "set profile.bio %q", text),
 		as(f.Profile.Bio.Remove(), "remove profile.bio"), as(f.Profile.Visits.Increment(n), "profile.visits += %d", n),
 		as(f.Profile.Home.City.Set(text), "set profile.home.city %q", text), as(f.Profile.Home.Zip.Remove(), "remove profile.home.zip"),
+		as(f.Words.Append(texts...), "append %q to words", texts), as(f.Lines.Append(fixture.ItemLine{Code: some(text)}), "append a line %q", text),
+		as(f.Tags.Add(texts...), "add tags %q", texts), as(f.Tags.Delete(texts...), "delete tags %q", texts),
+		as(f.Text.SetIfAbsent(text), "text if absent %q", text), as(f.Group.SetIfAbsent(group), "group if absent %q", group),
+		as(f.Profile.Bio.SetIfAbsent(text), "profile.bio if absent %q", text),
 		as(f.Labels.At(label).Set(text), "set labels[%s] %q", label, text), as(f.Labels.At(label).Remove(), "remove labels[%s]", label))
 }
 

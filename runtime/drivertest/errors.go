@@ -9,6 +9,7 @@ import (
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
 	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
+	"github.com/celerity-dsgen/dsgen/runtime/transact"
 )
 
 // The secrets stand for values that must not reach a log.
@@ -67,6 +68,17 @@ func (e *env) everyCall() []call {
 		{"UpsertItem", func(ctx context.Context, r repo) error {
 			return errOf3(r.UpsertItem(ctx, it.Key(), func(it *item, _ bool) error { return addHit(it) }))
 		}},
+		{"UpdateAndGet", func(ctx context.Context, r repo) error {
+			return errOf3(r.UpdateAndGet(ctx, it.Key(), f.Words.Append(secret)))
+		}},
+		{"UpdateOrCreate", func(ctx context.Context, r repo) error { return errOf3(r.UpdateOrCreate(ctx, it, f.Tags.Add(secret))) }},
+		{"DeleteAndGet", func(ctx context.Context, r repo) error {
+			if _, err := r.DeleteAndGet(ctx, key("other")); !errors.Is(err, datastore.ErrNotFound) {
+				return err
+			}
+			return nil
+		}},
+		{"Count", func(ctx context.Context, r repo) error { return errOf(r.Query(partition).Filter(filter).Count(ctx)) }},
 		{"BatchGetItems", func(ctx context.Context, r repo) error {
 			return errOf3(r.BatchGetItems(ctx, []fixture.ItemKey{it.Key(), key("other")}))
 		}},
@@ -93,6 +105,7 @@ func (e *env) everyCall() []call {
 		call{"AtomicWrite", func(ctx context.Context, r repo) error {
 			return r.AtomicWrite(ctx, partition, r.PutOp(it), r.DeleteOp(key("other")))
 		}},
+		call{"transact.Write", func(ctx context.Context, r repo) error { return transact.Write(ctx, r.PutOp(it)) }},
 		call{"AtomicWriteOnce", func(ctx context.Context, r repo) error {
 			return r.AtomicWriteOnce(ctx, datastore.IdempotencyKey(randomHex(8)), partition, r.PutOp(it))
 		}})

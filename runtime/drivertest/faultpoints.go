@@ -107,6 +107,32 @@ func (t watchedTable) AtomicWrite(ctx context.Context, writes []driver.Write, re
 	return t.watch(t.Table.AtomicWrite(ctx, writes, receipt))
 }
 
+// Declare passes on all but Counts, so the methods below are called only where the table has them.
+func (t watchedTable) Declare() (d driver.Declaration) {
+	if capable, ok := t.Table.(driver.Capable); ok {
+		d = capable.Declare()
+	}
+	d.Abilities &^= driver.Counts
+	return d
+}
+
+func (t watchedTable) UpdateAndGet(ctx context.Context, w *driver.Write) (driver.Item, error) {
+	written, err := t.Table.(driver.Returner).UpdateAndGet(ctx, w)
+	return written, t.watch(err)
+}
+
+func (t watchedTable) CheckSpan(tables []driver.Schema, keys []driver.Key) error {
+	return t.Table.(driver.Transactor).CheckSpan(tables, keys)
+}
+
+func (t watchedTable) TransactWrite(ctx context.Context, tables []driver.Schema, writes []driver.Write, receipt *driver.Receipt) error {
+	return t.watch(t.Table.(driver.Transactor).TransactWrite(ctx, tables, writes, receipt))
+}
+
+func (t watchedTable) TransactRead(ctx context.Context, tables []driver.Schema, keys []driver.Key) ([]driver.Item, error) {
+	return t.Table.(driver.Transactor).TransactRead(ctx, tables, keys)
+}
+
 func (t watchedTable) watch(err error) error {
 	if err != nil && t.saboteur.afterFailure != nil {
 		t.saboteur.afterFailure()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/internal/faultproxy"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/transact"
 )
 
 var faultCases = []testCase{
@@ -49,7 +50,11 @@ var faultCases = []testCase{
 			}
 			return err
 		}
-		for name, read := range map[string]func() error{
+		reads := map[string]func() error{
+			"count": func() error {
+				n, err := s.client.Items.Query(partition).Count(e.ctx)
+				return whole(make([]datastore.Record[item], n), err)
+			},
 			"get": func() error { return errOf3(s.client.Items.GetItem(e.ctx, keys[0])) },
 			"query": func() error {
 				page, err := s.client.Items.Query(partition).Take(e.ctx, "", 100)
@@ -59,7 +64,18 @@ var faultCases = []testCase{
 				found, _, err := s.client.Items.BatchGetItems(e.ctx, keys)
 				return whole(found, err)
 			},
-		} {
+		}
+		if e.transacts() {
+			reads["transaction"] = func() error {
+				var first, last maybeItem
+				err := transact.Read(e.ctx, s.client.Items.GetOp(keys[0], &first), s.client.Items.GetOp(keys[len(keys)-1], &last))
+				if err == nil && (first.IsZero() || last.IsZero()) {
+					return errors.New("an item is absent")
+				}
+				return err
+			}
+		}
+		for name, read := range reads {
 			for _, kind := range []faultproxy.Kind{faultproxy.DropRequest, faultproxy.DropReply, faultproxy.CutReply, faultproxy.Reset} {
 				e.ok(read())
 				if struck, err := s.strike(faultproxy.Fault{Kind: kind}, read); !struck || err != nil {
@@ -114,7 +130,7 @@ func (e *env) breakEveryWrite(kind faultproxy.Kind) {
 		group.SetLimit(6) // Much of the time goes to clients that back off.
 	}
 	for _, w := range riskyWrites() {
-		if w.atomic && e.h.NoAtomicWrites {
+		if !e.runs(w) {
 			continue
 		}
 		group.Go(func() error {

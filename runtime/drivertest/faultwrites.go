@@ -6,11 +6,13 @@ import (
 	"fmt"
 
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest/internal/fixture"
+	"github.com/celerity-dsgen/dsgen/runtime/transact"
 )
 
-// A state is what the fault cases know of an item. Each write under test adds a hit,
-// puts the item or deletes it, and the rival adds one to Rivals.
+// A state is what the fault cases know of an item. Each write under test adds a hit (or a word, which
+// counts as one), puts the item or deletes it, and the rival adds one to Rivals.
 type state struct {
 	Exists       bool
 	Title        string
@@ -21,7 +23,7 @@ func stateOf(it item, exists bool) state {
 	if !exists {
 		return state{}
 	}
-	return state{true, it.Title, it.Hits.Or(0), it.Count.Or(0)}
+	return state{true, it.Title, it.Hits.Or(0) + int64(len(it.Words.Or(nil))), it.Count.Or(0)}
 }
 
 func afterHit(s state) state {
@@ -30,6 +32,13 @@ func afterHit(s state) state {
 }
 
 func afterPut(state) state { return state{Exists: true, Title: secret} }
+
+func afterHitOrPut(s state) state {
+	if !s.Exists {
+		s = afterPut(s)
+	}
+	return afterHit(s)
+}
 
 func afterDelete(state) state { return state{} }
 
@@ -56,9 +65,28 @@ type riskyWrite struct {
 	traceless bool
 	// atomic says that it also adds a hit to its ledger, and once that it has a key.
 	atomic, once bool
+	// checks and transaction say that it needs those of the store.
+	checks, transaction bool
 }
 
-func (w riskyWrite) ledger() string { return w.name + " ledger" }
+func (e *env) runs(w riskyWrite) bool {
+	return !(w.atomic && e.h.NoAtomicWrites || w.checks && !e.declared().Has(driver.Checks) || w.transaction && !e.transacts())
+}
+
+func (e *env) ledger(w riskyWrite) fixture.ItemKey {
+	if w.transaction {
+		return e.apart(w.name + " ledger")
+	}
+	return key(w.name + " ledger")
+}
+
+// drewOne checks the item that came back from a write of its first hit.
+func drewOne(it item, _ datastore.Revision[item], err error) error {
+	if hits := it.Hits.Or(0); err == nil && hits != 1 {
+		return fmt.Errorf("%w: the item came back with %d hits", errMisreported, hits)
+	}
+	return err
+}
 
 func riskyWrites() []riskyWrite {
 	hit := f.Hits.Increment(1)
@@ -83,6 +111,30 @@ func riskyWrites() []riskyWrite {
 			}
 			return err
 		}},
+		{name: "append", apply: afterHit, send: func(t trial) error {
+			return errOf(t.items.UpdateItem(t.ctx, t.item.Key(), f.Words.Append(secret), f.Tags.Add(secret), f.Text.SetIfAbsent(secret)))
+		}},
+		{name: "update and get", apply: afterHit,
+			send: func(t trial) error {
+				return drewOne(t.items.UpdateAndGet(t.ctx, t.item.Key(), hit, f.Tags.Delete(secret)))
+			}},
+		{name: "update or create", apply: afterHitOrPut, creates: true,
+			send: func(t trial) error { return drewOne(t.items.UpdateOrCreate(t.ctx, t.item, hit)) }},
+		{name: "put if absent or", apply: afterPut, guarded: true, send: func(t trial) error {
+			return errOf(t.items.PutItem(t.ctx, t.item, datastore.IfAbsentOr(datastore.Not(f.Count.Gt(0)))))
+		}},
+		{name: "delete and get", apply: afterDelete, traceless: true,
+			send: func(t trial) error { return errOf(t.items.DeleteAndGet(t.ctx, t.item.Key())) }},
+		{name: "atomic with checks", apply: afterHit, atomic: true, checks: true, send: func(t trial) error {
+			return t.items.AtomicWrite(t.ctx, partition, t.items.UpdateOp(t.item.Key(), hit), t.ledger,
+				t.items.CheckOp(key("checked"), datastore.If(f.Title.Eq("t"))), t.items.CheckOp(key("missing"), datastore.IfNotExists))
+		}},
+		{name: "transaction", apply: afterHit, guarded: true, atomic: true, transaction: true, send: func(t trial) error {
+			return transact.Write(t.ctx, t.ledger, t.items.UpdateOp(t.item.Key(), hit, datastore.If(f.Hits.NotExists(), f.Count.NotExists())))
+		}},
+		{name: "transaction once", apply: afterHit, atomic: true, transaction: true, once: true, send: func(t trial) error {
+			return transact.WriteOnce(t.ctx, t.key, t.items.UpdateOp(t.item.Key(), f.Words.Append(secret)), t.ledger)
+		}},
 		{name: "atomic", apply: afterHit, atomic: true,
 			send: func(t trial) error {
 				return t.items.AtomicWrite(t.ctx, partition, t.items.UpdateOp(t.item.Key(), hit), t.ledger)
@@ -103,10 +155,13 @@ func (e *env) reset(w riskyWrite, items *fixture.ItemsRepository) (trial, state)
 	e.Helper()
 	t := trial{
 		ctx: e.ctx, items: items, item: item{PK: partition, SK: w.name, Title: secret},
-		ledger: items.UpdateOp(key(w.ledger()), f.Hits.Increment(1)), key: datastore.IdempotencyKey(randomHex(8)),
+		ledger: items.UpdateOp(e.ledger(w), f.Hits.Increment(1)), key: datastore.IdempotencyKey(randomHex(8)),
 	}
 	if w.atomic {
-		e.put(newItem(w.ledger()))
+		e.put(itemAt(e.ledger(w)))
+	}
+	if w.checks {
+		e.put(newItem("checked"))
 	}
 	if w.creates {
 		e.ok(e.items.DeleteItem(e.ctx, key(w.name)))
@@ -152,7 +207,7 @@ func (e *env) wasApplied(w riskyWrite, start state, r *rival) bool {
 		e.Fatalf("the write was applied twice, or a write was lost: the item went from %+v to %+v, with the rival %+v", start, end, r)
 	}
 	if w.atomic {
-		if hits := e.item(w.ledger()).Hits.Or(0); hits > 1 || (hits == 1) != applied {
+		if hits := e.hitsAt(e.ledger(w))[0]; hits > 1 || (hits == 1) != applied {
 			e.Fatalf("one operation was applied %d times, and the other: %v", hits, applied)
 		}
 	}

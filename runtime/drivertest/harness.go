@@ -45,6 +45,10 @@ type Harness struct {
 	// NoAtomicWrites says that every atomic write must be ErrNotSupported.
 	NoAtomicWrites bool
 
+	// LocalTransactions says that a transaction must stay in one partition of one table, and
+	// that there is no room among 100 operations to check that an item is missing.
+	LocalTransactions bool
+
 	// IndexesLag makes the suite poll an index until it shows the expected items.
 	IndexesLag bool
 

@@ -14,13 +14,17 @@ func (e *env) modelled(resource string) (*modelled.Client, rawTable) {
 	e.Helper()
 	var table rawTable
 	prefix := e.prefix + "m_"
-	e.ok(modelled.New(wrappedDriver{e.driver, func(s driver.Schema) driver.Table {
+	e.ok(e.modelledOn(wrappedDriver{e.driver, func(s driver.Schema) driver.Table {
 		if strings.TrimPrefix(s.Name, prefix) == resource {
 			table = e.create(s)
 		}
 		return provisionedTable{}
-	}}, datastore.WithTablePrefix(prefix)).Provision(e.ctx))
-	return modelled.New(e.driver, datastore.WithTablePrefix(prefix)), table
+	}}).Provision(e.ctx))
+	return e.modelledOn(e.driver), table
+}
+
+func (e *env) modelledOn(d datastore.Driver, options ...datastore.Option) *modelled.Client {
+	return modelled.New(d, append(options, datastore.WithTablePrefix(e.prefix+"m_"))...)
 }
 
 // storedFields returns what a table holds under a key of two strings, or nil.
@@ -51,5 +55,5 @@ func (t countingTable) Get(ctx context.Context, key driver.Key, read func(driver
 func (e *env) watched(afterGet func()) (*modelled.Client, *int) {
 	gets := new(int)
 	wrapped := wrappedDriver{e.driver, func(s driver.Schema) driver.Table { return countingTable{e.driver.Table(s), gets, afterGet} }}
-	return modelled.New(wrapped, datastore.WithTablePrefix(e.prefix+"m_")), gets
+	return e.modelledOn(wrapped), gets
 }

@@ -25,16 +25,22 @@ type step = func(side) []string
 // A guard makes a precondition from what a side knows.
 type guard = func(side) precondition
 
-func (d drawer) step(h Harness) drawn[step] {
-	kinds := []func() drawn[step]{d.put, d.put, d.put, d.updateItem, d.updateItem, d.updateItem, d.delete, d.get, d.query, d.query, d.scan, d.batchGet, d.batchWrite}
+func (d drawer) step() drawn[step] {
+	kinds := []func() drawn[step]{
+		d.put, d.put, d.put, d.updateItem, d.updateItem, d.updateItem, d.delete, d.get, d.query, d.query, d.scan, d.batchGet, d.batchWrite,
+		d.updateAndGet, d.updateOrCreate, d.deleteAndGet,
+	}
 	if d.misfits {
 		kinds = append(kinds, d.plant)
 	}
-	if !h.IndexesLag {
+	if d.indexes {
 		kinds = append(kinds, d.queryIndex)
 	}
-	if !h.NoAtomicWrites {
+	if d.atomic {
 		kinds = append(kinds, d.atomicWrite, d.atomicWrite)
+	}
+	if d.transacts {
+		kinds = append(kinds, d.transactWrite, d.transactWrite, d.transactRead)
 	}
 	return pick(d, kinds...)()
 }
@@ -74,6 +80,18 @@ func (s side) wrote(k fixture.ItemKey, rev datastore.Revision[item], err error) 
 	return outcome(err)
 }
 
+func (s side) got(it item, rev datastore.Revision[item], err error) []string {
+	if err != nil {
+		return outcome(err)
+	}
+	return []string{s.saw(datastore.Record[item]{Item: it, Revision: rev})}
+}
+
+func (s side) counted(c countable) []string {
+	n, err := c.Count(s.ctx)
+	return append(outcome(err), fmt.Sprint(n, " counted"))
+}
+
 func (s side) list(l listing[item]) (words []string) {
 	for record, err := range l.Items(s.ctx) {
 		if err != nil {
@@ -108,6 +126,9 @@ func (d drawer) guards(k fixture.ItemKey, onExistence, onFields bool) ([]guard, 
 		if onFields {
 			c := d.condition(2)
 			options = append(options, slices.Repeat([]drawn[guard]{described(fixed(datastore.If(c.value)), "if %s", c)}, 3)...)
+			if onExistence {
+				options = append(options, slices.Repeat([]drawn[guard]{described(fixed(datastore.IfAbsentOr(c.value)), "if absent or %s", c)}, 2)...)
+			}
 		}
 		return pick(d, options...)
 	}))
@@ -149,7 +170,13 @@ func (d drawer) plant() drawn[step] {
 func (d drawer) updateArgs(k fixture.ItemKey) drawn[func(side) []updateArg] {
 	updates, changes := undrawn(several(d, 1, pick(d, 1, 2, 4), d.update))
 	guards, text := d.guards(k, false, true)
-	return described(func(s side) []updateArg { return withArgs(s.preconditions(guards), slices.Clone(updates)...) }, "update %q: %s %s", k, changes, text)
+	return described(func(s side) []updateArg {
+		args := withArgs(s.preconditions(guards))
+		for _, u := range updates {
+			args = append(args, u)
+		}
+		return args
+	}, "update %q: %s %s", k, changes, text)
 }
 
 func (d drawer) updateItem() drawn[step] {
@@ -167,14 +194,31 @@ func (d drawer) delete() drawn[step] {
 	return described(func(s side) []string { return outcome(s.items.DeleteItem(s.ctx, k, s.preconditions(guards)...)) }, "delete %q %s", k, text)
 }
 
+func (d drawer) updateAndGet() drawn[step] {
+	k := d.key()
+	args := d.updateArgs(k)
+	return described(func(s side) []string { return s.got(s.items.UpdateAndGet(s.ctx, k, args.value(s)...)) }, "%s, and get", args)
+}
+
+func (d drawer) updateOrCreate() drawn[step] {
+	initial := d.item(d.key())
+	updates, text := undrawn(several(d, 1, 2, d.update))
+	return described(func(s side) []string { return s.got(s.items.UpdateOrCreate(s.ctx, initial.value, updates...)) }, "update or create %s: %s", initial, text)
+}
+
+func (d drawer) deleteAndGet() drawn[step] {
+	k := d.key()
+	guards, text := d.guards(k, true, true)
+	return described(func(s side) []string {
+		it, err := s.items.DeleteAndGet(s.ctx, k, s.preconditions(guards)...)
+		return append(outcome(err), fmt.Sprint(s.asJSON(it)))
+	}, "delete and get %q %s", k, text)
+}
+
 func (d drawer) get() drawn[step] {
 	k := d.key()
 	return described(func(s side) []string {
-		it, rev, err := s.items.GetItem(s.ctx, k)
-		if err != nil {
-			return outcome(err)
-		}
-		return []string{s.saw(datastore.Record[item]{Item: it, Revision: rev})}
+		return s.got(s.items.GetItem(s.ctx, k))
 	}, "get %q", k)
 }
 
@@ -198,15 +242,25 @@ func (d drawer) refine() drawn[func(stringRanges) datastore.Query[item]] {
 }
 
 func (d drawer) query() drawn[step] {
-	pk, refine := pick(d, d.partitions...), d.refine()
-	return described(func(s side) []string { return s.list(refine.value(s.items.Query(pk))) }, "query %q %s", pk, refine)
+	from, refine := d.key(), d.refine()
+	return described(func(s side) []string {
+		q := refine.value(s.items.Query(from.PK))
+		words := slices.Concat(s.list(q), s.counted(q))
+		cursor, err := q.CursorAfter(itemAt(from))
+		if err != nil {
+			return append(words, outcome(err)...)
+		}
+		page, err := q.Take(s.ctx, cursor, 2)
+		return slices.Concat(words, sortKeys(page.Records), outcome(err))
+	}, "query and count %q %s, and after %q", from.PK, refine, from.SK)
 }
 
 // queryIndex compares the order of the sort field apart from the items, since ties come in any order.
 func (d drawer) queryIndex() drawn[step] {
 	group, refine, low := d.group(), d.refine(), d.float()
 	return described(func(s side) []string {
-		words := sorted(s.list(refine.value(s.items.QueryByNick(group))))
+		q := refine.value(s.items.QueryByNick(group))
+		words := append(sorted(s.list(q)), s.counted(q)...)
 		for record, err := range s.items.QueryByRank(group).Ge(low).Project(f.Rank).Items(s.ctx) {
 			words = append(words, fmt.Sprint(record.Item.Rank.Or(0), outcome(err)))
 		}
@@ -215,10 +269,15 @@ func (d drawer) queryIndex() drawn[step] {
 }
 
 func (d drawer) scan() drawn[step] {
-	filter, size := d.condition(3), pick(d, 0, 0, 3)
+	filter, size, parts := d.condition(3), pick(d, 0, 0, 3), pick(d, 1, 1, 2)
 	return described(func(s side) []string {
-		return sorted(s.list(s.items.Scan().Filter(filter.value).Project(f.SK).PageSize(size)))
-	}, "scan where %s, pages of %d", filter, size)
+		scan := s.items.Scan().Filter(filter.value).Project(f.SK).PageSize(size)
+		words := s.counted(scan)
+		for i := range parts {
+			words = append(words, s.list(scan.Segment(i, parts))...)
+		}
+		return sorted(words)
+	}, "count, and scan in %d parts where %s, pages of %d", parts, filter, size)
 }
 
 func (d drawer) batchGet() drawn[step] {
@@ -240,31 +299,4 @@ func (d drawer) batchWrite() drawn[step] {
 		left, err := s.items.BatchWriteItems(s.ctx, fixture.ItemBatch{Puts: puts, Deletes: deletes})
 		return append(outcome(err), fmt.Sprint(left.Len(), " left"))
 	}, "batch put %s and delete %q", text, deletes)
-}
-
-// atomicWrite sends an AtomicWrite, or an AtomicWriteOnce and its resend.
-func (d drawer) atomicWrite() drawn[step] {
-	pk, once := pick(d, d.partitions...), pick(d, false, false, true)
-	sks := slices.Clone(d.keys)
-	makers, text := undrawn(several(d, 1, 3, func() drawn[func(side) op] {
-		k := fixture.ItemKey{PK: pk, SK: pick(d, sks...)}
-		sks = slices.DeleteFunc(sks, func(sk string) bool { return sk == k.SK })
-		it, args := d.item(k), d.updateArgs(k)
-		guards, text := d.guards(k, true, false)
-		return pick(d,
-			described(func(s side) op { return s.items.PutOp(it.value, s.preconditions(guards)...) }, "put %s %s", it, text),
-			described(func(s side) op { return s.items.UpdateOp(k, args.value(s)...) }, "%s", args),
-			described(func(s side) op { return s.items.DeleteOp(k, s.preconditions(guards)...) }, "delete %q %s", k, text))
-	}))
-	return described(func(s side) []string {
-		var ops []op
-		for _, maker := range makers {
-			ops = append(ops, maker(s))
-		}
-		if !once {
-			return outcome(s.items.AtomicWrite(s.ctx, pk, ops...))
-		}
-		k := datastore.IdempotencyKey(randomHex(8))
-		return slices.Concat(outcome(s.items.AtomicWriteOnce(s.ctx, k, pk, ops...)), outcome(s.items.AtomicWriteOnce(s.ctx, k, pk, ops...)))
-	}, "atomically (once: %v): %s", once, text)
 }

@@ -135,25 +135,25 @@ type Set[T any, V, E any] = expr.Set[*T, V, E]
 
 // Value is the path of an object, or an array of anything but scalars.
 //
-// Its methods are Exists, NotExists, Set.
+// Its methods are Exists, NotExists, Set, Append.
 type Value[T any, V any] = expr.Value[*T, V]
 
 // NullableValue is the path of an object, or an array of anything but scalars.
 // It may be null.
 //
-// Its methods are Exists, NotExists, Set, IsNull, SetNull.
+// Its methods are Exists, NotExists, Set, Append, IsNull, SetNull.
 type NullableValue[T any, V any] = expr.NullableValue[*T, V]
 
 // OptionalValue is the path of an object, or an array of anything but scalars.
 // It is not required.
 //
-// Its methods are Exists, NotExists, Set, SetIfAbsent, Remove.
+// Its methods are Exists, NotExists, Set, SetIfAbsent, Append, Remove.
 type OptionalValue[T any, V any] = expr.OptionalValue[*T, V]
 
 // OptionalNullableValue is the path of an object, or an array of anything but scalars.
 // It is not required, and may be null.
 //
-// Its methods are Exists, NotExists, Set, SetIfAbsent, IsNull, SetNull, Remove.
+// Its methods are Exists, NotExists, Set, SetIfAbsent, Append, IsNull, SetNull, Remove.
 type OptionalNullableValue[T any, V any] = expr.OptionalNullableValue[*T, V]
 
 // Scalar is the path of a boolean, an enum, bytes, or a type with MarshalText.

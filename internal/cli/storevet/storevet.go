@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 )
@@ -15,11 +16,24 @@ const (
 	maxUpdates  = 10
 )
 
-// Lacks holds, for each store, the repository's methods that it cannot run.
-var Lacks = map[string][]string{
-	"alternator": {"AtomicWrite", "AtomicWriteOnce"},
-	"cosmos":     nil, "dynamodb": nil, "firestore": nil, "memory": nil, "postgres": nil,
+// Lacks holds, for each store, the calls that it cannot always run, and what to do instead.
+var Lacks = map[string]map[string]string{
+	"alternator": {
+		"AtomicWrite": singleWrites, "AtomicWriteOnce": singleWrites,
+		"transact.Write": singleWrites, "transact.WriteOnce": singleWrites, "transact.Read": "; use BatchGetItems",
+	},
+	"cosmos": {
+		"transact.Write":     acrossPartitions + "use AtomicWrite",
+		"transact.WriteOnce": acrossPartitions + "use AtomicWriteOnce",
+		"transact.Read":      acrossPartitions + "use BatchGetItems",
+	},
+	"dynamodb": nil, "firestore": nil, "memory": nil, "postgres": nil,
 }
+
+const (
+	singleWrites     = "; use conditional writes of single items"
+	acrossPartitions = " across partitions or datastores; "
+)
 
 // unprocessedAt is the place of the leftovers among each batch method's results.
 var unprocessedAt = map[string]int{"BatchWriteItems": 0, "BatchGetItems": 1}
@@ -28,12 +42,13 @@ var unprocessedAt = map[string]int{"BatchWriteItems": 0, "BatchGetItems": 1}
 func New(targets []string) *analysis.Analyzer {
 	return &analysis.Analyzer{
 		Name: "storevet",
-		Doc:  "report datastore calls that a store cannot run, discarded unprocessed results, and too many updates",
+		Doc:  "report datastore calls that a store cannot run, discarded unprocessed results, too many updates, and constants outside an enum",
 		Run: func(pass *analysis.Pass) (any, error) {
 			for _, file := range pass.Files {
 				for node := range ast.Preorder(file) {
 					check(pass, targets, node)
 				}
+				checkEnums(pass, file)
 			}
 			return nil, nil
 		},
@@ -43,10 +58,10 @@ func New(targets []string) *analysis.Analyzer {
 func check(pass *analysis.Pass, targets []string, node ast.Node) {
 	switch node := node.(type) {
 	case *ast.SelectorExpr: // A method value is refused as a call is.
-		for _, target := range targets {
-			if method := methodOf(pass, node); slices.Contains(Lacks[target], method) {
-				pass.Reportf(node.Sel.Pos(), "%s cannot run on %s; use conditional writes of single items", method, target)
-			}
+		checkLacks(pass, targets, node.Sel, methodOf(pass, node))
+	case *ast.Ident:
+		if function, ok := pass.TypesInfo.Uses[node].(*types.Func); ok && isFrom(function, "transact") {
+			checkLacks(pass, targets, node, "transact."+function.Name())
 		}
 	case *ast.CallExpr:
 		checkUpdates(pass, node)
@@ -65,6 +80,14 @@ func check(pass *analysis.Pass, targets []string, node ast.Node) {
 		}
 		if len(node.Values) == 1 {
 			checkResults(pass, node.Values[0], names)
+		}
+	}
+}
+
+func checkLacks(pass *analysis.Pass, targets []string, at *ast.Ident, call string) {
+	for _, target := range targets {
+		if advice, lacks := Lacks[target][call]; lacks {
+			pass.Reportf(at.Pos(), "%s cannot run on %s%s", call, target, advice)
 		}
 	}
 }
@@ -116,7 +139,7 @@ func checkResults(pass *analysis.Pass, value ast.Expr, targets []ast.Expr) {
 
 func checkUpdates(pass *analysis.Pass, call *ast.CallExpr) {
 	method := methodOf(pass, call.Fun)
-	if method != "UpdateItem" && method != "UpdateOp" {
+	if !slices.Contains([]string{"UpdateItem", "UpdateOp", "UpdateAndGet", "UpdateOrCreate"}, strings.TrimRight(method, "_")) {
 		return
 	}
 	args, updates := call.Args, 0

@@ -2008,6 +2008,14 @@ func (f Value[P, V]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
 }
 
+// Append adds entries to the end of an array of objects, as for any other list. To append a
+// slice of them, call [datastore.Append].
+//
+//go:noinline
+func (f Value[P, V]) Append(entries ...Element[V]) Update[P] {
+	return update[P](appendObjects(f.site, entries))
+}
+
 // NullableValue is the type behind its namesake in package typed.
 type NullableValue[P any, V any] Leaf[P, V]
 
@@ -2033,6 +2041,14 @@ func (f NullableValue[P, V]) NotExists() Condition[P] {
 //go:noinline
 func (f NullableValue[P, V]) Set(v V) Update[P] {
 	return update[P](change(f.site, set, v))
+}
+
+// Append adds entries to the end of an array of objects, as for any other list. To append a
+// slice of them, call [datastore.Append].
+//
+//go:noinline
+func (f NullableValue[P, V]) Append(entries ...Element[V]) Update[P] {
+	return update[P](appendObjects(f.site, entries))
 }
 
 // IsNull holds for a stored null, and not for an absent field.
@@ -2083,6 +2099,14 @@ func (f OptionalValue[P, V]) SetIfAbsent(v V) Update[P] {
 	return update[P](change(f.site, setIfAbsent, v))
 }
 
+// Append adds entries to the end of an array of objects, as for any other list. To append a
+// slice of them, call [datastore.Append].
+//
+//go:noinline
+func (f OptionalValue[P, V]) Append(entries ...Element[V]) Update[P] {
+	return update[P](appendObjects(f.site, entries))
+}
+
 // Remove makes the field absent.
 //
 //go:noinline
@@ -2122,6 +2146,14 @@ func (f OptionalNullableValue[P, V]) Set(v V) Update[P] {
 //go:noinline
 func (f OptionalNullableValue[P, V]) SetIfAbsent(v V) Update[P] {
 	return update[P](change(f.site, setIfAbsent, v))
+}
+
+// Append adds entries to the end of an array of objects, as for any other list. To append a
+// slice of them, call [datastore.Append].
+//
+//go:noinline
+func (f OptionalNullableValue[P, V]) Append(entries ...Element[V]) Update[P] {
+	return update[P](appendObjects(f.site, entries))
 }
 
 // IsNull holds for a stored null, and not for an absent field.

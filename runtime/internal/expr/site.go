@@ -112,6 +112,22 @@ func appendTo[E any](s *Site[E], entries []E) engine.Update {
 	return updateAt(s.Place, set, arrayOf(operands), s.Sum).Appending()
 }
 
+// Element is an object of which V is a slice. A path that was released with V as its only
+// parameter cannot name that type in any other way.
+type Element[V any] interface{ AppendTo(V) V }
+
+//go:noinline
+func appendObjects[V any](s *Site[V], entries []Element[V]) engine.Update {
+	var list V
+	for _, entry := range entries {
+		if entry == nil {
+			return engine.Update{}
+		}
+		list = entry.AppendTo(list)
+	}
+	return change(s, set, list).Appending()
+}
+
 func arrayOf(elements []engine.Operand) (array engine.Operand) {
 	var b driver.Builder
 	var breaches []error

@@ -171,6 +171,12 @@ func NewWareLine() WareLine {
 	}
 }
 
+// AppendTo returns the list with v at its end. By it the path of such a list takes v for
+// Append.
+func (v WareLine) AppendTo(list []WareLine) []WareLine {
+	return append(list, v)
+}
+
 // WareMeta is a nested object.
 type WareMeta struct {
 	// Extra holds the stored fields that the schema does not declare.

@@ -99,6 +99,12 @@ type OrderLine struct {
 	Extra datastore.Extra `json:"-"`
 }
 
+// AppendTo returns the list with v at its end. By it the path of such a list takes v for
+// Append.
+func (v OrderLine) AppendTo(list []OrderLine) []OrderLine {
+	return append(list, v)
+}
+
 // OrdersRepository reads and writes the datastore "orders". It is safe for concurrent use.
 type OrdersRepository struct {
 	ordersOperations

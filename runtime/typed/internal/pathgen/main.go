@@ -26,6 +26,8 @@ type pathType struct {
 	Fixed, Optional, Nullable                   bool
 	// Set is a list that is stored as a set. Part is a field that an index field is composed of.
 	Set, Part bool
+	// Objects says that it may be an array of objects.
+	Objects bool
 	// Variants are the prefixes that it comes with, if not all.
 	Variants []string
 }
@@ -38,7 +40,7 @@ func (t pathType) Methods() string {
 		names   string
 	}{
 		{t.Equatable, "Eq Ne In"}, {t.Ordered, "Lt Le Gt Ge Between"}, {t.Text, "StartsWith"}, {t.Text || t.List, "Contains"},
-		{t.Map, "At"}, {!t.Fixed, "Set"}, {t.Optional && !t.Part, "SetIfAbsent"}, {t.List && !t.Set, "Append"}, {t.Set, "Add Delete"},
+		{t.Map, "At"}, {!t.Fixed, "Set"}, {t.Optional && !t.Part, "SetIfAbsent"}, {t.List && !t.Set || t.Objects, "Append"}, {t.Set, "Add Delete"},
 		{t.Number, "Increment"}, {t.Nullable, "IsNull SetNull"}, {t.Optional || t.Set, "Remove"},
 	} {
 		if group.offered {
@@ -64,7 +66,7 @@ var kinds = []pathType{
 	{Name: "Text", Of: "a string of the type V", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Ordered: true, Text: true},
 	{Name: "Ordered", Of: "a time of the type V, or an integer that is part of an index field", Params: ", V any", Args: ", V", Value: "V", Equatable: true, Ordered: true},
 	{Name: "Set", Of: "a set V of the scalars E, which is absent while it is empty", Params: ", V, E any", Args: ", V, E", Value: "V", List: true, Set: true, Variants: []string{""}},
-	{Name: "Value", Of: "an object, or an array of anything but scalars", Params: ", V any", Args: ", V", Value: "V"},
+	{Name: "Value", Of: "an object, or an array of anything but scalars", Params: ", V any", Args: ", V", Value: "V", Objects: true},
 	{Name: "Scalar", Of: "a boolean, an enum, bytes, or a type with MarshalText", Params: ", V any", Args: ", V", Value: "V", Equatable: true},
 	{Name: "String", Of: "a string", Value: "string", Equatable: true, Ordered: true, Text: true},
 	{Name: "Time", Of: "a time", Value: "time.Time", Equatable: true, Ordered: true},

@@ -140,6 +140,12 @@ func (v *AbTestItem_) UnmarshalJSON(text []byte) error {
 	return typed.UnmarshalExtra(text, &v.Extra)
 }
 
+// AppendTo returns the list with v at its end. By it the path of such a list takes v for
+// Append.
+func (v AbTestItem_) AppendTo(list []AbTestItem_) []AbTestItem_ {
+	return append(list, v)
+}
+
 // AbTestRepository reads and writes the datastore "ab_test". It is safe for concurrent use.
 type AbTestRepository struct {
 	abTestOperations

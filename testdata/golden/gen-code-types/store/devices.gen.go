@@ -157,6 +157,12 @@ func NewDeviceHistoryItem() DeviceHistoryItem {
 	}
 }
 
+// AppendTo returns the list with v at its end. By it the path of such a list takes v for
+// Append.
+func (v DeviceHistoryItem) AppendTo(list []DeviceHistoryItem) []DeviceHistoryItem {
+	return append(list, v)
+}
+
 // DeviceLimitsBurst is a nested object.
 type DeviceLimitsBurst struct {
 	Size   datastore.Opt[float64] `json:"size,omitzero"`
