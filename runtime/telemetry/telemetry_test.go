@@ -1,6 +1,7 @@
 package telemetry_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,9 +16,11 @@ import (
 
 	"github.com/celerity-dsgen/dsgen/examples/shop/store"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/drivertest"
 	"github.com/celerity-dsgen/dsgen/runtime/memory"
 	"github.com/celerity-dsgen/dsgen/runtime/telemetry"
+	"github.com/celerity-dsgen/dsgen/runtime/transact"
 )
 
 func TestEachCallIsASpanAndAMeasurementWithoutValues(t *testing.T) {
@@ -66,6 +69,48 @@ func TestEachCallIsASpanAndAMeasurementWithoutValues(t *testing.T) {
 		if text := point.Attributes.Encoded(attribute.DefaultEncoder()); strings.Contains(text, "secret") || point.Count != 1 {
 			t.Errorf("%d measurements of %s", point.Count, text)
 		}
+	}
+}
+
+// counting adds to the memory driver the one ability that it has no use for.
+type counting struct{ datastore.Driver }
+
+type countingTable struct {
+	driver.Table
+	driver.Returner
+	driver.Transactor
+}
+
+func (d counting) Table(s driver.Schema) driver.Table {
+	t := d.Driver.Table(s)
+	return countingTable{t, t.(driver.Returner), t.(driver.Transactor)}
+}
+
+func (t countingTable) Declare() driver.Declaration {
+	d := t.Table.(driver.Capable).Declare()
+	d.Abilities |= driver.Counts
+	return d
+}
+
+func (countingTable) Count(context.Context, *driver.Query) (int, driver.Value, error) {
+	return 0, driver.Value{}, nil
+}
+
+func TestDeclaredOperationsHaveTheirOwnNames(t *testing.T) {
+	spans := tracetest.NewSpanRecorder()
+	db := store.New(telemetry.Wrap(counting{memory.New()}, telemetry.Options{TracerProvider: trace.NewTracerProvider(trace.WithSpanProcessor(spans))}))
+	ctx, product := t.Context(), store.Product{SKU: "tea"}
+	var into datastore.Opt[datastore.Record[store.Product]]
+	_ = transact.Write(ctx, db.Products.PutOp(product), db.Orders.DeleteOp(store.OrderKey{CustomerID: "c", OrderID: "1"}))
+	_ = transact.Read(ctx, db.Products.GetOp(product.Key(), &into))
+	_, _, _ = db.Products.UpdateAndGet(ctx, product.Key(), store.ProductFields.Name.Set("Tea"))
+	_, _ = db.Products.Scan().Count(ctx)
+	var got []string
+	for _, span := range spans.Ended() {
+		got = append(got, span.Name())
+	}
+	if diff := cmp.Diff([]string{"TransactWrite orders", "TransactRead products", "UpdateAndGet products", "Count products"}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

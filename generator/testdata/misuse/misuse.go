@@ -9,6 +9,7 @@ import (
 
 	shop "github.com/celerity-dsgen/dsgen/examples/shop/store"
 	"github.com/celerity-dsgen/dsgen/runtime/datastore"
+	"github.com/celerity-dsgen/dsgen/runtime/transact"
 	app "github.com/celerity-dsgen/dsgen/testdata/golden/gen-code-entities/store"
 	billing "github.com/celerity-dsgen/dsgen/testdata/golden/gen-code-modelling/store"
 	fleet "github.com/celerity-dsgen/dsgen/testdata/golden/gen-code-types/store"
@@ -133,4 +134,28 @@ func ownTypes(address netip.Addr, quota big.Float, n int64) {
 	m.Quota.Set(1.5)      // wrong: a float64 for a decimal
 	m.Hash.Lt(nil)        // wrong: bytes have no order
 	m.Roles.SetNull()     // wrong: a set is never null
+}
+
+func operations(ctx context.Context, db *shop.Client, order shop.Order, product shop.Product) {
+	o, d, invoice, member := shop.OrderFields, fleet.DeviceFields, billing.AppInvoiceFields, billing.AppMemberFields
+	var record datastore.Opt[datastore.Record[shop.Order]]
+	_, _, _ = o.Lines.Append(order.Lines[0]), datastore.Append(o.Lines, order.Lines...), o.TrackingCode.SetIfAbsent("")
+	_, _, _ = d.Samples.Append(1), member.Roles.Add("admin"), invoice.Taxes.At("vat").SetIfAbsent(billing.Money{})
+	transact.Write(ctx, db.Orders.PutOp(order), db.Products.CheckOp(product.Key(), datastore.IfExists))
+	transact.Read(ctx, db.Orders.GetOp(order.Key(), &record))
+
+	o.Lines.Append(product)                                              // wrong: not its element
+	datastore.Append(o.Lines, product)                                   // wrong: the same
+	d.Samples.Append("1")                                                // wrong: the same for a scalar
+	invoice.Total.Append(billing.Money{})                                // wrong: an object
+	member.Roles.Append("admin")                                         // wrong: a set
+	d.Samples.Add(1)                                                     // wrong: a list
+	o.Status.SetIfAbsent(order.Status)                                   // wrong: required
+	invoice.DueOn.SetIfAbsent(time.Now())                                // wrong: a part of an index field
+	member.Roles.SetIfAbsent(nil)                                        // wrong: a set
+	db.Orders.UpdateOrCreate(ctx, order, datastore.If(o.OrderID.Eq(""))) // wrong: it takes no precondition
+	db.Products.GetOp(product.Key(), &record)                            // wrong: another datastore's record
+	db.Orders.Query("c").CursorAfter(product)                            // wrong: its item
+	db.Orders.Query("c").Segment(0, 2)                                   // wrong: only a scan splits
+	transact.Write(ctx, db.Orders.GetOp(order.Key(), &record))           // wrong: a read
 }
