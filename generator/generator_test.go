@@ -100,7 +100,9 @@ func TestMisuseDoesNotCompile(t *testing.T) {
 
 func TestCompileErrorsNameTheUsersTypes(t *testing.T) {
 	for _, e := range typeCheck(t, "testdata/misuse", nil).TypeErrors {
-		if strings.Contains(e.Msg, "box.") || strings.Contains(e.Msg, "engine.") || strings.Contains(e.Msg, "expr.") && !strings.Contains(e.Msg, "store.") {
+		// The compiler quotes the path of a package whose name another has too.
+		namesTheUsers := strings.Contains(e.Msg, "store.") || strings.Contains(e.Msg, `store".`)
+		if strings.Contains(e.Msg, "box.") || strings.Contains(e.Msg, "engine.") || strings.Contains(e.Msg, "expr.") && !namesTheUsers {
 			t.Errorf("the error shows only the runtime's insides: %s", e.Msg)
 		}
 	}

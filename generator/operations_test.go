@@ -26,7 +26,7 @@ func TestNamesOfOperationsGiveWay(t *testing.T) {
 func TestStrictValidationIsForItsOwnDatastore(t *testing.T) {
 	db := store.New(memory.New())
 	_, strict := db.Transact.PutItem(t.Context(), store.TransactCount{ID: "1", Append: "xl"})
-	_, lenient := db.Lenient.PutItem(t.Context(), store.LenientItem{ID: "1", Size: datastore.Some[store.LenientItemSize]("xl")})
+	_, lenient := db.Lenient.PutItem(t.Context(), store.LenientItem{ID: "1", Size: datastore.Some[store.LenientSize]("xl")})
 	if _, ok := errors.AsType[*datastore.ValidationError](strict); !ok || lenient != nil {
 		t.Errorf("got %v and %v, want a ValidationError from the first alone", strict, lenient)
 	}

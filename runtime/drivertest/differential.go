@@ -76,8 +76,11 @@ func (e *env) contents() map[string]any {
 		next, err := e.raw.Query(e.ctx, &query, func(r driver.Reader) error {
 			stored, err := driver.ReadItem(r)
 			k, _ := e.raw.schema.Of(stored.Fields)
-			stored.Fields = stored.Fields.For(0) // Some stores have sets of their own.
-			items[k.Partition.Text()+" "+k.Sort.Text()] = fieldsOf(stored)
+			fields, _ := fieldsOf(stored).(map[string]any)
+			if members, ok := stored.Fields.Field("tags").Set(); ok { // Some stores have sets of their own.
+				fields["tags"] = fromValue(members)
+			}
+			items[k.Partition.Text()+" "+k.Sort.Text()] = fields
 			return err
 		})
 		e.ok(err)

@@ -29,6 +29,7 @@ var (
 		"V3/ReservedWordsAreProjected":           "moto takes [1] in a projected attribute's name for a list index",
 		"C1/BooleanElementIsNotANumber":          "moto finds 1 in a list of booleans",
 		"W7/GrowthPastTheItemSize":               "moto checks an updated item's size only for top-level attributes",
+		"O4/AppendPastTheItemSize":               "moto keeps the other changes of an update that it refuses as too large",
 		"Abilities/DecimalSumOfTooManyDigits":    "moto rounds a sum to 28 digits, where DynamoDB refuses one of over 38",
 		"Limits/ItemOfExactly400KB":              "moto's limit is 405,000 bytes",
 		"Provision/NewIndexLeavesOutAnotherType": "moto fails on sorting an index with a key of another type; see TestANewIndexAdmitsOnlyTheDeclaredType",

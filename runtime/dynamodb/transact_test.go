@@ -3,7 +3,7 @@ package dynamodb_test
 import (
 	"crypto/rand"
 	"errors"
-	"sync/atomic"
+	syncatomic "sync/atomic"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -17,14 +17,14 @@ import (
 
 func TestWritersOfOneItemMakeOneRequestEach(t *testing.T) {
 	const writers, calls = 32, 640
-	var requests atomic.Int64
+	var requests syncatomic.Int64
 	client := ddbserver.Client(strict.get(t).Addr, intercept(t, func(string, []byte) { requests.Add(1) }))
 	db, ctx := modelled.New(dynamodb.New(client), datastore.WithTablePrefix("t"+rand.Text())), t.Context()
 	ware, f := modelled.Ware{Tenant: "t", Code: "c"}, modelled.WareFields
 	must(t, db.Provision(ctx))
 	_, err := db.Wares.PutItem(ctx, ware)
 	must(t, err)
-	var drawn [calls + 1]atomic.Bool
+	var drawn [calls + 1]syncatomic.Bool
 	for _, c := range []struct {
 		name string
 		call func() error

@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 
+from moto.dynamodb import responses
 from moto.server import create_backend_app
 from werkzeug.serving import make_server
 
@@ -26,6 +27,8 @@ def app(environ, start_response):
 
 
 service("dynamodb")
+# DynamoDB has read 100 items in a transaction since 2022, and moto still stops at 25.
+responses.TRANSACTION_MAX_ITEMS = 100
 threading.Thread(target=leave_with_parent, daemon=True).start()
 logging.getLogger("werkzeug").setLevel(logging.ERROR)
 # One thread, because moto undoes a transaction by restoring the whole table,
