@@ -17,7 +17,7 @@ export STORE
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test test-next-go test-latest gate freeze servers lint generate differential bench bench-codecs bench-postgres bench-memory bench-items bench-transfer bench-gen bench-compile
+.PHONY: demo test test-next-go test-latest gate freeze servers lint generate differential bench bench-codecs bench-postgres bench-startup bench-memory bench-items bench-transfer bench-gen bench-compile
 
 # Generates the example's package, and plays one customer's visit.
 demo:
@@ -82,7 +82,7 @@ differential: servers
 	DSGEN_DIFFERENTIAL_OPS=100000 go test -timeout 0 -run 'Conformance.*/Differential|Conformance.*/./Differential' ./runtime/...
 
 # Runs every benchmark beside its peers, and prints the ratios. Each part is a target too.
-bench: bench-codecs bench-postgres bench-memory bench-items bench-transfer bench-gen
+bench: bench-codecs bench-postgres bench-startup bench-memory bench-items bench-transfer bench-gen
 
 BENCH := test -run '^$$' -timeout 0
 compare = $(PEERS) tool benchstat -filter '-.unit:B/op' -table .name -row .fullname -ignore .config -col $(1) $(CURDIR)/bin/$@.txt
@@ -91,8 +91,9 @@ ROUNDS ?= 20
 # Many short rounds spread the machine's noise over all sides alike.
 bench-codecs: bin/go.mod
 	$(PEERS) test -c -o $(CURDIR)/bin/ . ./decode
+	GOTOOLCHAIN=$(NEXT_GO) $(PEERS) test -c -o $(CURDIR)/bin/decode-next.test ./decode
 	go test -c -o bin/ ./runtime/typed ./runtime/firestore ./runtime/cosmos
-	for round in $$(seq $(ROUNDS)); do for suite in peers decode typed firestore cosmos; do \
+	for round in $$(seq $(ROUNDS)); do for suite in peers decode decode-next typed firestore cosmos; do \
 		bin/$$suite.test -test.run '^$$' -test.bench 'DynamoDB|Decode|Page' -test.benchtime 0.2s || exit; \
 	done; done >bin/$@.txt
 	$(call compare,/by)
@@ -100,6 +101,9 @@ bench-codecs: bin/go.mod
 bench-postgres: bin/go.mod
 	go $(BENCH) -bench . -benchtime 1s -count 6 ./runtime/postgres >bin/$@.txt
 	$(call compare,/clients)
+
+bench-startup:
+	$(PEERS) $(BENCH) -bench Startup -benchtime 100x
 
 bench-memory: bin/go.mod
 	$(PEERS) $(BENCH) -bench Memory -benchtime 0.3s -count 6 >bin/$@.txt

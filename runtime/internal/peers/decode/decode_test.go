@@ -2,6 +2,7 @@ package decode
 
 import (
 	"encoding/json"
+	"runtime"
 	"testing"
 
 	"github.com/mailru/easyjson"
@@ -39,5 +40,5 @@ func measure[T any](b *testing.B, name string, text []byte, decode func(*T) erro
 	if again, _ := json.Marshal(item); string(again) != string(text) {
 		b.Fatalf("%s read %s as %s", name, text, again)
 	}
-	bench.Measure(b, "by="+name, run)
+	bench.Measure(b, "go="+runtime.Version()+"/by="+name, run)
 }
