@@ -90,7 +90,7 @@ func (j *job[T]) item(ctx context.Context, record datastore.Record[T]) error {
 	from := box.Open(j.query)
 	table, key, stale := from.Query.Table(), box.Open(record.Revision).Key(), false
 	// The revision alone would do, but for other programs that write without renewing it.
-	matches := datastore.If(box.Seal[datastore.Condition[T]](from.Query.Selection()))
+	matches := datastore.If(box.Seal[datastore.Condition[T]](new(from.Query.Selection())))
 	err := table.Contend(ctx, j.name, func() (lost bool, err error) {
 		if err := j.wait(ctx); err != nil {
 			return false, err

@@ -16,22 +16,22 @@ type Condition[T any] = expr.Condition[*T]
 
 // And holds if all of the conditions do. With none it is true.
 func And[T any](conditions ...Condition[T]) Condition[T] {
-	return box.Seal[Condition[T]](combine(driver.And, conditions))
+	return box.Seal[Condition[T]](new(combine(driver.And, conditions)))
 }
 
 // Or holds if any of the conditions does. With none it is false.
 func Or[T any](conditions ...Condition[T]) Condition[T] {
-	return box.Seal[Condition[T]](combine(driver.Or, conditions))
+	return box.Seal[Condition[T]](new(combine(driver.Or, conditions)))
 }
 
 // Not holds exactly when the condition does not. So Not(Lt) holds on an absent field, where Ge does not.
 func Not[T any](condition Condition[T]) Condition[T] {
-	return box.Seal[Condition[T]](engine.Not(box.Open(condition)))
+	return box.Seal[Condition[T]](new(engine.Not(expr.Held(box.Open(condition)))))
 }
 
 //go:noinline
 func combine[P any](op driver.Operator, conditions []expr.Condition[P]) engine.Condition {
-	return engine.Combine(op, len(conditions), func(i int) engine.Condition { return box.Open(conditions[i]) })
+	return engine.Combine(op, len(conditions), func(i int) engine.Condition { return expr.Held(box.Open(conditions[i])) })
 }
 
 // Field is any generated field path of T, for Project.

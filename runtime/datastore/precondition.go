@@ -1,6 +1,7 @@
 package datastore
 
 import (
+	"github.com/celerity-dsgen/dsgen/runtime/driver"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/box"
 	"github.com/celerity-dsgen/dsgen/runtime/internal/expr"
 )
@@ -28,14 +29,14 @@ func IfUnchanged[T any](revision Revision[T]) Precondition[T] {
 // If is the precondition that the item exists and satisfies all of the conditions.
 // On a missing item it fails whatever they say, Ne and NotExists included.
 func If[T any](conditions ...Condition[T]) Precondition[T] {
-	all := And(conditions...)
-	return func(g *Guard[T]) { box.Open(*g).If(box.Open(all)) }
+	all := combine(driver.And, conditions)
+	return func(g *Guard[T]) { box.Open(*g).If(all) }
 }
 
 // IfAbsentOr is the precondition that the item is missing or satisfies all of the conditions, for a
 // put, a delete or a check. For example, IfAbsentOr(f.Version.Lt(item.Version)) keeps a put from
 // replacing a newer item.
 func IfAbsentOr[T any](conditions ...Condition[T]) Precondition[T] {
-	all := And(conditions...)
-	return func(g *Guard[T]) { box.Open(*g).IfAbsentOr(box.Open(all)) }
+	all := combine(driver.And, conditions)
+	return func(g *Guard[T]) { box.Open(*g).IfAbsentOr(all) }
 }

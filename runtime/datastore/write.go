@@ -14,7 +14,7 @@ type Update[T any] = expr.Update[*T]
 // datastore.Append(store.OrderFields.Lines, lines...). It is the path's own Append for what that
 // cannot take: a slice of objects, and entries that are arrays, maps, bytes or of any type.
 func Append[T, E any](array interface{ Set([]E) Update[T] }, entries ...E) Update[T] {
-	return box.Seal[Update[T]](box.Open(array.Set(entries)).Appending())
+	return box.Seal[Update[T]](expr.Held(box.Open(array.Set(entries))).Appending())
 }
 
 // UpdateArg is an [Update] or a [Precondition], which UpdateItem takes in one list.

@@ -71,7 +71,7 @@ func sortArguments[P any](updates []engine.Update, args []expr.UpdateArg[P]) ([]
 	var preconditions []expr.Precondition[P]
 	for _, arg := range args {
 		if update, ok := arg.(expr.Update[P]); ok {
-			updates = append(updates, box.Open(update))
+			updates = append(updates, expr.Held(box.Open(update)))
 			continue
 		}
 		precondition, _ := arg.(expr.Precondition[P]) // Anything else is refused as nil.

@@ -34,7 +34,7 @@ func UpdateOrCreate[T, K, P any](ctx context.Context, r *Operations[T, K, P], in
 func unwrapUpdates[P any](updates []expr.Update[P]) []engine.Update {
 	unwrapped := make([]engine.Update, len(updates))
 	for i, update := range updates {
-		unwrapped[i] = box.Open(update)
+		unwrapped[i] = expr.Held(box.Open(update))
 	}
 	return unwrapped
 }

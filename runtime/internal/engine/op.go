@@ -28,13 +28,13 @@ func NewUpdate(u driver.Update, operand Operand) Update {
 	return Update{u, err, operand.Breaches}
 }
 
-// Appending turns an update that sets an array into one that appends its elements.
-func (u Update) Appending() Update {
+// Appending returns the update that appends the elements of the array that u sets.
+func (u Update) Appending() *Update {
 	if u.err == nil && u.update.Value.Kind() != driver.Array {
 		u.err = Invalid("Append takes an array that is not a set")
 	}
 	u.update.Kind = driver.Append
-	return u
+	return &u
 }
 
 // Op is a checked write, or the first fault in its arguments. It can be sent any number of times.

@@ -3,7 +3,8 @@
 //
 // Their parameter P is a pointer to the item. Go compiles generic code once for all pointer
 // types, but again for each struct, so this keeps the field paths' methods from being compiled
-// for every datastore.
+// for every datastore. A wrapper of each method still is, so conditions and updates are one
+// pointer each: a wrapper that copies a large result takes several times as long to compile.
 package expr
 
 import (
@@ -13,9 +14,9 @@ import (
 
 type (
 	// Condition is a test of the item that P points to.
-	Condition[P any] box.Of[P, engine.Condition]
+	Condition[P any] box.Of[P, *engine.Condition]
 	// Update is a change to one of its fields.
-	Update[P any] box.Of[P, engine.Update]
+	Update[P any] box.Of[P, *engine.Update]
 	// Guard gathers the preconditions of a call.
 	Guard[P any] box.Of[P, *engine.Guard]
 	// Precondition adds itself to a Guard.
@@ -26,3 +27,11 @@ type (
 
 func (Update[P]) updateArg(P)       {}
 func (Precondition[P]) updateArg(P) {}
+
+// Held returns what a condition or an update holds, which for the zero one is the engine's zero.
+func Held[V any](pointer *V) (v V) {
+	if pointer != nil {
+		v = *pointer
+	}
+	return v
+}

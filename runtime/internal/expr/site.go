@@ -48,30 +48,30 @@ func projects[V any](s *Site[V]) driver.Path {
 }
 
 //go:noinline
-func test[V any](s *Site[V], op driver.Operator, values ...V) engine.Condition {
+func test[V any](s *Site[V], op driver.Operator, values ...V) *engine.Condition {
 	if s == nil {
-		return engine.Compare(op, nil)
+		return new(engine.Compare(op, nil))
 	}
 	var operands [2]engine.Operand
 	for i, v := range values {
 		operands[i] = s.Encode(s.Path, v)
 	}
-	return engine.Compare(op, s.Path, operands[:]...)
+	return new(engine.Compare(op, s.Path, operands[:]...))
 }
 
 // search is like test, for an operand that is a piece of the field's text.
 //
 //go:noinline
-func search[V any](s *Site[V], op driver.Operator, text string) engine.Condition {
+func search[V any](s *Site[V], op driver.Operator, text string) *engine.Condition {
 	if s == nil {
-		return engine.Compare(op, nil)
+		return new(engine.Compare(op, nil))
 	}
-	return engine.Compare(op, s.Path, engine.Text(s.Path, text))
+	return new(engine.Compare(op, s.Path, engine.Text(s.Path, text)))
 }
 
 //go:noinline
-func in[V any](s *Site[V], values []V) engine.Condition {
-	return engine.Combine(driver.Or, len(values), func(i int) engine.Condition { return test(s, driver.Eq, values[i]) })
+func in[V any](s *Site[V], values []V) *engine.Condition {
+	return new(engine.Combine(driver.Or, len(values), func(i int) engine.Condition { return *test(s, driver.Eq, values[i]) }))
 }
 
 // edit is a kind of update, as a path's method asks for it.
@@ -87,7 +87,7 @@ const (
 )
 
 //go:noinline
-func change[V any](s *Site[V], e edit, values ...V) engine.Update {
+func change[V any](s *Site[V], e edit, values ...V) *engine.Update {
 	if s == nil {
 		return updateAt(Place{}, e, engine.Operand{}, FloatSum)
 	}
@@ -101,7 +101,7 @@ func change[V any](s *Site[V], e edit, values ...V) engine.Update {
 // appendTo is given the site of the array's elements.
 //
 //go:noinline
-func appendTo[E any](s *Site[E], entries []E) engine.Update {
+func appendTo[E any](s *Site[E], entries []E) *engine.Update {
 	if s == nil {
 		return change(s, set)
 	}
@@ -117,11 +117,11 @@ func appendTo[E any](s *Site[E], entries []E) engine.Update {
 type Element[V any] interface{ AppendTo(V) V }
 
 //go:noinline
-func appendObjects[V any](s *Site[V], entries []Element[V]) engine.Update {
+func appendObjects[V any](s *Site[V], entries []Element[V]) *engine.Update {
 	var list V
 	for _, entry := range entries {
 		if entry == nil {
-			return engine.Update{}
+			return nil
 		}
 		list = entry.AppendTo(list)
 	}
@@ -139,7 +139,7 @@ func arrayOf(elements []engine.Operand) (array engine.Operand) {
 	return array
 }
 
-func updateAt(p Place, e edit, value engine.Operand, sum Sum) engine.Update {
+func updateAt(p Place, e edit, value engine.Operand, sum Sum) *engine.Update {
 	u := driver.Update{Kind: driver.Set, Path: p.Path, Unsure: p.Unsure || e == incrementNullable}
 	switch e {
 	case set:
@@ -152,15 +152,15 @@ func updateAt(p Place, e edit, value engine.Operand, sum Sum) engine.Update {
 	case increment, incrementNullable:
 		u.Kind, u.Integer, u.Decimal = driver.Increment, sum == IntegerSum, sum == DecimalSum
 	}
-	return engine.NewUpdate(u, value)
+	return new(engine.NewUpdate(u, value))
 }
 
 // changeSet adds or deletes the members of a set.
 //
 //go:noinline
-func changeSet[E any](s *Site[E], kind driver.UpdateKind, values []E) engine.Update {
+func changeSet[E any](s *Site[E], kind driver.UpdateKind, values []E) *engine.Update {
 	if s == nil {
-		return engine.NewUpdate(driver.Update{Kind: kind}, engine.Operand{})
+		return new(engine.NewUpdate(driver.Update{Kind: kind}, engine.Operand{}))
 	}
 	var set engine.Operand
 	members := make([]driver.Value, len(values))
@@ -172,8 +172,8 @@ func changeSet[E any](s *Site[E], kind driver.UpdateKind, values []E) engine.Upd
 		}
 	}
 	set.Value = driver.SetValue(members...)
-	return engine.NewUpdate(driver.Update{Kind: kind, Path: s.Path, Unsure: s.Unsure}, set)
+	return new(engine.NewUpdate(driver.Update{Kind: kind, Path: s.Path, Unsure: s.Unsure}, set))
 }
 
-func condition[P any](c engine.Condition) Condition[P] { return box.Seal[Condition[P]](c) }
-func update[P any](u engine.Update) Update[P]          { return box.Seal[Update[P]](u) }
+func condition[P any](c *engine.Condition) Condition[P] { return box.Seal[Condition[P]](c) }
+func update[P any](u *engine.Update) Update[P]          { return box.Seal[Update[P]](u) }
