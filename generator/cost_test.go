@@ -40,7 +40,7 @@ func compiledFunctions(t *testing.T, datastores int) int {
 // Each function costs every user about a millisecond a build. A new method of a generic type
 // adds dozens, so raise the number only for a reason.
 func TestFunctionsCompiledForOneDatastore(t *testing.T) {
-	const pinned = 1090
+	const pinned = 1080
 	got := compiledFunctions(t, 2) - compiledFunctions(t, 1)
 	if got > pinned || got < pinned*9/10 { // Versions of Go differ a little.
 		t.Errorf("a further datastore compiles to %d functions; the pin is %d", got, pinned)

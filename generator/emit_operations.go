@@ -106,7 +106,9 @@ func emitOperations(f *jen.File, s *store, r *repository) {
 			}
 		}
 		function := fromTyped(o.name)
-		if strings.HasSuffix(o.name, "Op") && o.name != "GetOp" {
+		if o.name == "GetOp" {
+			arguments = append(arguments, jen.Parens(o.parameters[1].typ).Dot("Ensure"))
+		} else if strings.HasSuffix(o.name, "Op") {
 			function.Index(jen.Id(s.key.name))
 		}
 		method := o.name

@@ -16,9 +16,14 @@ import (
 //
 //go:noinline
 func UpdateAndGet[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, args ...datastore.UpdateArg[T]) (T, datastore.Revision[T], error) {
-	updates, guard := sortArguments(nil, args)
-	item, err := r.table.UpdateAndGet(ctx, r.table.UpdateOp(r.key(key), updates, &guard))
+	item, err := updateAndGet(ctx, r.table, r.key(key), args)
 	return written(r, "UpdateAndGet", item, err)
+}
+
+//go:noinline
+func updateAndGet[P any](ctx context.Context, table *engine.Table, key engine.Key, args []expr.UpdateArg[P]) (driver.Item, error) {
+	updates, guard := sortArguments(nil, args)
+	return table.UpdateAndGet(ctx, table.UpdateOp(key, updates, &guard))
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with the
@@ -69,20 +74,22 @@ func DeleteAndGet[T, K, P any](ctx context.Context, r *Operations[T, K, P], key 
 }
 
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if there is no item.
+// O is Opt[Record[T]], and ensure its method Ensure. Naming that type here would compile all of its methods once more.
 //
 //go:noinline
-func GetOp[T, K, P any](r *Operations[T, K, P], key K, into *datastore.Opt[datastore.Record[T]]) datastore.GetOp {
-	if into == nil {
-		return datastore.GetOp(r.table.Lookup(r.key(key), nil))
+func GetOp[O, T, K, P any](r *Operations[T, K, P], key K, into *O, ensure func(*O) *datastore.Record[T]) datastore.GetOp {
+	var fill func(driver.Reader) error
+	if into != nil {
+		fill = func(source driver.Reader) error {
+			if *into = *new(O); source == nil {
+				return nil
+			}
+			record, err := r.decode(source, nil)
+			if err == nil {
+				*ensure(into) = record
+			}
+			return err
+		}
 	}
-	return datastore.GetOp(r.table.Lookup(r.key(key), func(source driver.Reader) error {
-		if *into = (datastore.Opt[datastore.Record[T]]{}); source == nil {
-			return nil
-		}
-		record, err := r.decode(source, nil)
-		if err == nil {
-			*into = datastore.Some(record)
-		}
-		return err
-	}))
+	return datastore.GetOp(r.table.Lookup(r.key(key), fill))
 }

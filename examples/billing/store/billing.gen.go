@@ -887,7 +887,7 @@ func (r *BillingRepository) CheckOp(key BillingKey, preconditions ...datastore.P
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *BillingRepository) GetOp(key BillingKey, into *datastore.Opt[datastore.Record[BillingItem]]) datastore.GetOp {
-	return typed.GetOp(&r.billingOperations, key, into)
+	return typed.GetOp(&r.billingOperations, key, into, (*datastore.Opt[datastore.Record[BillingItem]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -1041,7 +1041,7 @@ func (r *BillingTenantRepository) CheckOp(key BillingTenantKey, preconditions ..
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *BillingTenantRepository) GetOp(key BillingTenantKey, into *datastore.Opt[datastore.Record[BillingTenant]]) datastore.GetOp {
-	return typed.GetOp(&r.billingTenantOperations, key, into)
+	return typed.GetOp(&r.billingTenantOperations, key, into, (*datastore.Opt[datastore.Record[BillingTenant]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -1199,7 +1199,7 @@ func (r *BillingCustomerRepository) CheckOp(key BillingCustomerKey, precondition
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *BillingCustomerRepository) GetOp(key BillingCustomerKey, into *datastore.Opt[datastore.Record[BillingCustomer]]) datastore.GetOp {
-	return typed.GetOp(&r.billingCustomerOperations, key, into)
+	return typed.GetOp(&r.billingCustomerOperations, key, into, (*datastore.Opt[datastore.Record[BillingCustomer]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -1367,7 +1367,7 @@ func (r *BillingEmailClaimRepository) CheckOp(key BillingEmailClaimKey, precondi
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *BillingEmailClaimRepository) GetOp(key BillingEmailClaimKey, into *datastore.Opt[datastore.Record[BillingEmailClaim]]) datastore.GetOp {
-	return typed.GetOp(&r.billingEmailClaimOperations, key, into)
+	return typed.GetOp(&r.billingEmailClaimOperations, key, into, (*datastore.Opt[datastore.Record[BillingEmailClaim]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -1522,7 +1522,7 @@ func (r *BillingInvoiceRepository) CheckOp(key BillingInvoiceKey, preconditions 
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *BillingInvoiceRepository) GetOp(key BillingInvoiceKey, into *datastore.Opt[datastore.Record[BillingInvoice]]) datastore.GetOp {
-	return typed.GetOp(&r.billingInvoiceOperations, key, into)
+	return typed.GetOp(&r.billingInvoiceOperations, key, into, (*datastore.Opt[datastore.Record[BillingInvoice]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -1688,7 +1688,7 @@ func (r *BillingTransferRepository) CheckOp(key BillingTransferKey, precondition
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *BillingTransferRepository) GetOp(key BillingTransferKey, into *datastore.Opt[datastore.Record[BillingTransfer]]) datastore.GetOp {
-	return typed.GetOp(&r.billingTransferOperations, key, into)
+	return typed.GetOp(&r.billingTransferOperations, key, into, (*datastore.Opt[datastore.Record[BillingTransfer]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -1848,7 +1848,7 @@ func (r *BillingReceiptRepository) CheckOp(key BillingReceiptKey, preconditions 
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *BillingReceiptRepository) GetOp(key BillingReceiptKey, into *datastore.Opt[datastore.Record[BillingReceipt]]) datastore.GetOp {
-	return typed.GetOp(&r.billingReceiptOperations, key, into)
+	return typed.GetOp(&r.billingReceiptOperations, key, into, (*datastore.Opt[datastore.Record[BillingReceipt]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -2016,7 +2016,7 @@ func (r *BillingUsageRepository) CheckOp(key BillingUsageKey, preconditions ...d
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *BillingUsageRepository) GetOp(key BillingUsageKey, into *datastore.Opt[datastore.Record[BillingUsage]]) datastore.GetOp {
-	return typed.GetOp(&r.billingUsageOperations, key, into)
+	return typed.GetOp(&r.billingUsageOperations, key, into, (*datastore.Opt[datastore.Record[BillingUsage]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -288,7 +288,7 @@ func (r *BankRepository) CheckOp(key BankKey, preconditions ...datastore.Precond
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *BankRepository) GetOp(key BankKey, into *datastore.Opt[datastore.Record[BankItem]]) datastore.GetOp {
-	return typed.GetOp(&r.bankOperations, key, into)
+	return typed.GetOp(&r.bankOperations, key, into, (*datastore.Opt[datastore.Record[BankItem]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -434,7 +434,7 @@ func (r *BankAccountRepository) CheckOp(key BankKey, preconditions ...datastore.
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *BankAccountRepository) GetOp(key BankKey, into *datastore.Opt[datastore.Record[BankAccount]]) datastore.GetOp {
-	return typed.GetOp(&r.bankAccountOperations, key, into)
+	return typed.GetOp(&r.bankAccountOperations, key, into, (*datastore.Opt[datastore.Record[BankAccount]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -588,7 +588,7 @@ func (r *BankEntryRepository) CheckOp(key BankKey, preconditions ...datastore.Pr
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *BankEntryRepository) GetOp(key BankKey, into *datastore.Opt[datastore.Record[BankEntry]]) datastore.GetOp {
-	return typed.GetOp(&r.bankEntryOperations, key, into)
+	return typed.GetOp(&r.bankEntryOperations, key, into, (*datastore.Opt[datastore.Record[BankEntry]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -171,7 +171,7 @@ func (r *EmailClaimsRepository) CheckOp(key EmailClaimKey, preconditions ...data
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *EmailClaimsRepository) GetOp(key EmailClaimKey, into *datastore.Opt[datastore.Record[EmailClaim]]) datastore.GetOp {
-	return typed.GetOp(&r.emailClaimsOperations, key, into)
+	return typed.GetOp(&r.emailClaimsOperations, key, into, (*datastore.Opt[datastore.Record[EmailClaim]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

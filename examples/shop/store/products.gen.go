@@ -174,7 +174,7 @@ func (r *ProductsRepository) CheckOp(key ProductKey, preconditions ...datastore.
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *ProductsRepository) GetOp(key ProductKey, into *datastore.Opt[datastore.Record[Product]]) datastore.GetOp {
-	return typed.GetOp(&r.productsOperations, key, into)
+	return typed.GetOp(&r.productsOperations, key, into, (*datastore.Opt[datastore.Record[Product]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -643,7 +643,7 @@ func (r *AppRepository) CheckOp(key AppKey, preconditions ...datastore.Precondit
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppRepository) GetOp(key AppKey, into *datastore.Opt[datastore.Record[AppItem]]) datastore.GetOp {
-	return typed.GetOp(&r.appOperations, key, into)
+	return typed.GetOp(&r.appOperations, key, into, (*datastore.Opt[datastore.Record[AppItem]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -801,7 +801,7 @@ func (r *AppInvoiceRepository) CheckOp(key AppInvoiceKey, preconditions ...datas
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppInvoiceRepository) GetOp(key AppInvoiceKey, into *datastore.Opt[datastore.Record[AppInvoice]]) datastore.GetOp {
-	return typed.GetOp(&r.appInvoiceOperations, key, into)
+	return typed.GetOp(&r.appInvoiceOperations, key, into, (*datastore.Opt[datastore.Record[AppInvoice]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -986,7 +986,7 @@ func (r *AppOrderRepository) CheckOp(key AppOrderKey, preconditions ...datastore
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppOrderRepository) GetOp(key AppOrderKey, into *datastore.Opt[datastore.Record[AppOrder]]) datastore.GetOp {
-	return typed.GetOp(&r.appOrderOperations, key, into)
+	return typed.GetOp(&r.appOrderOperations, key, into, (*datastore.Opt[datastore.Record[AppOrder]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -1145,7 +1145,7 @@ func (r *AppLineRepository) CheckOp(key AppLineKey, preconditions ...datastore.P
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppLineRepository) GetOp(key AppLineKey, into *datastore.Opt[datastore.Record[AppLine]]) datastore.GetOp {
-	return typed.GetOp(&r.appLineOperations, key, into)
+	return typed.GetOp(&r.appLineOperations, key, into, (*datastore.Opt[datastore.Record[AppLine]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -1310,7 +1310,7 @@ func (r *AppPlaceRepository) CheckOp(key AppPlaceKey, preconditions ...datastore
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppPlaceRepository) GetOp(key AppPlaceKey, into *datastore.Opt[datastore.Record[AppPlace]]) datastore.GetOp {
-	return typed.GetOp(&r.appPlaceOperations, key, into)
+	return typed.GetOp(&r.appPlaceOperations, key, into, (*datastore.Opt[datastore.Record[AppPlace]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -1478,7 +1478,7 @@ func (r *AppMemoRepository) CheckOp(key AppMemoKey, preconditions ...datastore.P
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppMemoRepository) GetOp(key AppMemoKey, into *datastore.Opt[datastore.Record[AppMemo]]) datastore.GetOp {
-	return typed.GetOp(&r.appMemoOperations, key, into)
+	return typed.GetOp(&r.appMemoOperations, key, into, (*datastore.Opt[datastore.Record[AppMemo]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

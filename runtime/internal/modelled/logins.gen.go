@@ -187,7 +187,7 @@ func (r *LoginsRepository) CheckOp(key LoginKey, preconditions ...datastore.Prec
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *LoginsRepository) GetOp(key LoginKey, into *datastore.Opt[datastore.Record[Login]]) datastore.GetOp {
-	return typed.GetOp(&r.loginsOperations, key, into)
+	return typed.GetOp(&r.loginsOperations, key, into, (*datastore.Opt[datastore.Record[Login]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -249,7 +249,7 @@ func (r *PlainRepository) CheckOp(key PlainKey, preconditions ...datastore.Preco
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *PlainRepository) GetOp(key PlainKey, into *datastore.Opt[datastore.Record[PlainItem]]) datastore.GetOp {
-	return typed.GetOp(&r.plainOperations, key, into)
+	return typed.GetOp(&r.plainOperations, key, into, (*datastore.Opt[datastore.Record[PlainItem]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -395,7 +395,7 @@ func (r *PlainInvoiceRepository) CheckOp(key PlainKey, preconditions ...datastor
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *PlainInvoiceRepository) GetOp(key PlainKey, into *datastore.Opt[datastore.Record[PlainInvoice]]) datastore.GetOp {
-	return typed.GetOp(&r.plainInvoiceOperations, key, into)
+	return typed.GetOp(&r.plainInvoiceOperations, key, into, (*datastore.Opt[datastore.Record[PlainInvoice]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

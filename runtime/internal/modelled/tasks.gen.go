@@ -273,7 +273,7 @@ func (r *TasksRepository) CheckOp(key TaskKey, preconditions ...datastore.Precon
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *TasksRepository) GetOp(key TaskKey, into *datastore.Opt[datastore.Record[Task]]) datastore.GetOp {
-	return typed.GetOp(&r.tasksOperations, key, into)
+	return typed.GetOp(&r.tasksOperations, key, into, (*datastore.Opt[datastore.Record[Task]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -425,7 +425,7 @@ func (r *TasksTaskRepository) CheckOp(key TaskTaskKey, preconditions ...datastor
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *TasksTaskRepository) GetOp(key TaskTaskKey, into *datastore.Opt[datastore.Record[TaskTask]]) datastore.GetOp {
-	return typed.GetOp(&r.tasksTaskOperations, key, into)
+	return typed.GetOp(&r.tasksTaskOperations, key, into, (*datastore.Opt[datastore.Record[TaskTask]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

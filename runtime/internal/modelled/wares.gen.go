@@ -324,7 +324,7 @@ func (r *WaresRepository) CheckOp(key WareKey, preconditions ...datastore.Precon
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *WaresRepository) GetOp(key WareKey, into *datastore.Opt[datastore.Record[Ware]]) datastore.GetOp {
-	return typed.GetOp(&r.waresOperations, key, into)
+	return typed.GetOp(&r.waresOperations, key, into, (*datastore.Opt[datastore.Record[Ware]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -220,7 +220,7 @@ func (r *OrdersRepository) CheckOp(key OrderKey, preconditions ...datastore.Prec
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *OrdersRepository) GetOp(key OrderKey, into *datastore.Opt[datastore.Record[Order]]) datastore.GetOp {
-	return typed.GetOp(&r.ordersOperations, key, into)
+	return typed.GetOp(&r.ordersOperations, key, into, (*datastore.Opt[datastore.Record[Order]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

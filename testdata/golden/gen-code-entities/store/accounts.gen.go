@@ -221,7 +221,7 @@ func (r *AccountsRepository) CheckOp(key AccountKey, preconditions ...datastore.
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AccountsRepository) GetOp(key AccountKey, into *datastore.Opt[datastore.Record[Account]]) datastore.GetOp {
-	return typed.GetOp(&r.accountsOperations, key, into)
+	return typed.GetOp(&r.accountsOperations, key, into, (*datastore.Opt[datastore.Record[Account]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -365,7 +365,7 @@ func (r *AccountsProfileRepository) CheckOp(key AccountKey, preconditions ...dat
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AccountsProfileRepository) GetOp(key AccountKey, into *datastore.Opt[datastore.Record[AccountProfile]]) datastore.GetOp {
-	return typed.GetOp(&r.accountsProfileOperations, key, into)
+	return typed.GetOp(&r.accountsProfileOperations, key, into, (*datastore.Opt[datastore.Record[AccountProfile]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -321,7 +321,7 @@ func (r *AppStoreRepository) CheckOp(key AppStoreKey, preconditions ...datastore
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppStoreRepository) GetOp(key AppStoreKey, into *datastore.Opt[datastore.Record[AppStoreItem]]) datastore.GetOp {
-	return typed.GetOp(&r.appStoreOperations, key, into)
+	return typed.GetOp(&r.appStoreOperations, key, into, (*datastore.Opt[datastore.Record[AppStoreItem]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -490,7 +490,7 @@ func (r *AppStoreUserRepository) CheckOp(key AppStoreKey, preconditions ...datas
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppStoreUserRepository) GetOp(key AppStoreKey, into *datastore.Opt[datastore.Record[AppStoreUser]]) datastore.GetOp {
-	return typed.GetOp(&r.appStoreUserOperations, key, into)
+	return typed.GetOp(&r.appStoreUserOperations, key, into, (*datastore.Opt[datastore.Record[AppStoreUser]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -669,7 +669,7 @@ func (r *AppStoreScanRepository) CheckOp(key AppStoreKey, preconditions ...datas
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppStoreScanRepository) GetOp(key AppStoreKey, into *datastore.Opt[datastore.Record[AppStoreScan]]) datastore.GetOp {
-	return typed.GetOp(&r.appStoreScanOperations, key, into)
+	return typed.GetOp(&r.appStoreScanOperations, key, into, (*datastore.Opt[datastore.Record[AppStoreScan]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

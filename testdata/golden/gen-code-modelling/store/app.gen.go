@@ -404,7 +404,7 @@ func (r *AppRepository) CheckOp(key AppKey, preconditions ...datastore.Precondit
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppRepository) GetOp(key AppKey, into *datastore.Opt[datastore.Record[AppItem]]) datastore.GetOp {
-	return typed.GetOp(&r.appOperations, key, into)
+	return typed.GetOp(&r.appOperations, key, into, (*datastore.Opt[datastore.Record[AppItem]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -556,7 +556,7 @@ func (r *AppInvoiceRepository) CheckOp(key AppInvoiceKey, preconditions ...datas
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppInvoiceRepository) GetOp(key AppInvoiceKey, into *datastore.Opt[datastore.Record[AppInvoice]]) datastore.GetOp {
-	return typed.GetOp(&r.appInvoiceOperations, key, into)
+	return typed.GetOp(&r.appInvoiceOperations, key, into, (*datastore.Opt[datastore.Record[AppInvoice]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -753,7 +753,7 @@ func (r *AppMemberRepository) CheckOp(key AppMemberKey, preconditions ...datasto
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AppMemberRepository) GetOp(key AppMemberKey, into *datastore.Opt[datastore.Record[AppMember]]) datastore.GetOp {
-	return typed.GetOp(&r.appMemberOperations, key, into)
+	return typed.GetOp(&r.appMemberOperations, key, into, (*datastore.Opt[datastore.Record[AppMember]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -261,7 +261,7 @@ func (r *AbTestRepository) CheckOp(key AbTestKey, preconditions ...datastore.Pre
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *AbTestRepository) GetOp(key AbTestKey, into *datastore.Opt[datastore.Record[AbTestItem]]) datastore.GetOp {
-	return typed.GetOp(&r.abTestOperations, key, into)
+	return typed.GetOp(&r.abTestOperations, key, into, (*datastore.Opt[datastore.Record[AbTestItem]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -170,7 +170,7 @@ func (r *CategoriesRepository) CheckOp(key CategoryKey, preconditions ...datasto
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *CategoriesRepository) GetOp(key CategoryKey, into *datastore.Opt[datastore.Record[Category]]) datastore.GetOp {
-	return typed.GetOp(&r.categoriesOperations, key, into)
+	return typed.GetOp(&r.categoriesOperations, key, into, (*datastore.Opt[datastore.Record[Category]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -169,7 +169,7 @@ func (r *ClientsRepository) CheckOp(key ClientKey, preconditions ...datastore.Pr
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *ClientsRepository) GetOp(key ClientKey, into *datastore.Opt[datastore.Record[Client_]]) datastore.GetOp {
-	return typed.GetOp(&r.clientsOperations, key, into)
+	return typed.GetOp(&r.clientsOperations, key, into, (*datastore.Opt[datastore.Record[Client_]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -170,7 +170,7 @@ func (r *EventsJsRepository) CheckOp(key EventKey, preconditions ...datastore.Pr
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *EventsJsRepository) GetOp(key EventKey, into *datastore.Opt[datastore.Record[Event]]) datastore.GetOp {
-	return typed.GetOp(&r.eventsJsOperations, key, into)
+	return typed.GetOp(&r.eventsJsOperations, key, into, (*datastore.Opt[datastore.Record[Event]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

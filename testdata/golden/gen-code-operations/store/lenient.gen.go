@@ -179,7 +179,7 @@ func (r *LenientRepository) CheckOp(key LenientKey, preconditions ...datastore.P
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *LenientRepository) GetOp(key LenientKey, into *datastore.Opt[datastore.Record[LenientItem]]) datastore.GetOp {
-	return typed.GetOp(&r.lenientOperations, key, into)
+	return typed.GetOp(&r.lenientOperations, key, into, (*datastore.Opt[datastore.Record[LenientItem]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

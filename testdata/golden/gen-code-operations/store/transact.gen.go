@@ -313,7 +313,7 @@ func (r *TransactRepository) CheckOp_(key TransactKey, preconditions ...datastor
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *TransactRepository) GetOp(key TransactKey, into *datastore.Opt[datastore.Record[TransactItem]]) datastore.GetOp {
-	return typed.GetOp(&r.transactOperations, key, into)
+	return typed.GetOp(&r.transactOperations, key, into, (*datastore.Opt[datastore.Record[TransactItem]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -457,7 +457,7 @@ func (r *TransactCountRepository) CheckOp(key TransactKey, preconditions ...data
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *TransactCountRepository) GetOp(key TransactKey, into *datastore.Opt[datastore.Record[TransactCount]]) datastore.GetOp {
-	return typed.GetOp(&r.transactCountOperations, key, into)
+	return typed.GetOp(&r.transactCountOperations, key, into, (*datastore.Opt[datastore.Record[TransactCount]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
@@ -609,7 +609,7 @@ func (r *TransactCheckOpRepository) CheckOp(key TransactKey, preconditions ...da
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *TransactCheckOpRepository) GetOp(key TransactKey, into *datastore.Opt[datastore.Record[TransactCheckOp]]) datastore.GetOp {
-	return typed.GetOp(&r.transactCheckOpOperations, key, into)
+	return typed.GetOp(&r.transactCheckOpOperations, key, into, (*datastore.Opt[datastore.Record[TransactCheckOp]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

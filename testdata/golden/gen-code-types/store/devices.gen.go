@@ -314,7 +314,7 @@ func (r *DevicesRepository) CheckOp(key DeviceKey, preconditions ...datastore.Pr
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *DevicesRepository) GetOp(key DeviceKey, into *datastore.Opt[datastore.Record[Device]]) datastore.GetOp {
-	return typed.GetOp(&r.devicesOperations, key, into)
+	return typed.GetOp(&r.devicesOperations, key, into, (*datastore.Opt[datastore.Record[Device]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

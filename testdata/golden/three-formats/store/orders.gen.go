@@ -181,7 +181,7 @@ func (r *OrdersRepository) CheckOp(key SaleKey, preconditions ...datastore.Preco
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *OrdersRepository) GetOp(key SaleKey, into *datastore.Opt[datastore.Record[Sale]]) datastore.GetOp {
-	return typed.GetOp(&r.ordersOperations, key, into)
+	return typed.GetOp(&r.ordersOperations, key, into, (*datastore.Opt[datastore.Record[Sale]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.

@@ -172,7 +172,7 @@ func (r *UsersRepository) CheckOp(key UserKey, preconditions ...datastore.Precon
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if
 // there is no item.
 func (r *UsersRepository) GetOp(key UserKey, into *datastore.Opt[datastore.Record[User]]) datastore.GetOp {
-	return typed.GetOp(&r.usersOperations, key, into)
+	return typed.GetOp(&r.usersOperations, key, into, (*datastore.Opt[datastore.Record[User]]).Ensure)
 }
 
 // Scan reads the whole table, in no particular order.
