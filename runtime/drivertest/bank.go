@@ -15,10 +15,10 @@ import (
 )
 
 var bankCases = []testCase{
-	{"F2/BankKeepsItsBooksThroughLostReplies", func(e *env) { e.bankThroughFaults(e.localVault()) }},
-	{"F2/BankKeepsItsBooksThroughCrashes", func(e *env) { e.bankThroughCrashes(e.localVault()) }},
-	{"T4/BankKeepsItsTotalThroughLostReplies", func(e *env) { e.bankThroughFaults(e.spreadVault()) }},
-	{"T4/BankKeepsItsTotalThroughCrashes", func(e *env) { e.bankThroughCrashes(e.spreadVault()) }},
+	{"F2/BankKeepsItsBooksThroughLostReplies", func(e *env) { e.bankThroughFaults(e.newVault(false)) }},
+	{"F2/BankKeepsItsBooksThroughCrashes", func(e *env) { e.bankThroughCrashes(e.newVault(false)) }},
+	{"T4/BankKeepsItsTotalThroughLostReplies", func(e *env) { e.bankThroughFaults(e.newVault(true)) }},
+	{"T4/BankKeepsItsTotalThroughCrashes", func(e *env) { e.bankThroughCrashes(e.newVault(true)) }},
 }
 
 func (e *env) bankThroughFaults(v vault) {

@@ -65,6 +65,11 @@ var faultCases = []testCase{
 				return whole(found, err)
 			},
 		}
+		if e.runs(riskyWrite{atomic: true, checks: true}) { // Checks alone change nothing, so they are as safe to repeat.
+			reads["check"] = func() error {
+				return s.client.Items.AtomicWrite(e.ctx, partition, e.items.CheckOp(keys[0], datastore.If(f.Title.Eq("t"))))
+			}
+		}
 		if e.transacts() {
 			reads["transaction"] = func() error {
 				var first, last maybeItem

@@ -70,7 +70,7 @@ type riskyWrite struct {
 }
 
 func (e *env) runs(w riskyWrite) bool {
-	return !(w.atomic && e.h.NoAtomicWrites || w.checks && !e.declared().Has(driver.Checks) || w.transaction && !e.transacts())
+	return (!w.atomic || !e.h.NoAtomicWrites) && (!w.checks || e.declared().Has(driver.Checks)) && (!w.transaction || e.transacts())
 }
 
 func (e *env) ledger(w riskyWrite) fixture.ItemKey {

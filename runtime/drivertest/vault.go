@@ -16,16 +16,12 @@ type vault struct {
 	transacts, spread bool
 }
 
-func (e *env) localVault() vault {
-	e.needAtomicWrites()
+func (e *env) newVault(transacts bool) vault {
+	if e.needAtomicWrites(); transacts {
+		e.needTransactions()
+	}
 	e.provision("accounts")
-	return vault{}
-}
-
-func (e *env) spreadVault() vault {
-	e.needTransactions()
-	e.provision("accounts")
-	return vault{transacts: true, spread: e.spans()}
+	return vault{transacts: transacts, spread: transacts && e.spans()}
 }
 
 // keys returns an account's key in each table, and whether it is kept among the items.
