@@ -77,6 +77,7 @@ linters:
             - github.com/celerity-dsgen/dsgen/runtime/driver$
             - github.com/celerity-dsgen/dsgen/runtime/driver/
             - github.com/celerity-dsgen/dsgen/runtime/internal/
+            - github.com/celerity-dsgen/dsgen/internal/storage/dynamoname
             - github.com/celerity-dsgen/dsgen/internal/storage/keytemplate
           deny:
             - {pkg: github.com/celerity-dsgen/dsgen/, desc: the engine is below datastore and knows no store}
@@ -177,6 +178,9 @@ linters:
         path-except: ^(runtime|internal/storage)/
       - linters: [exhaustive]
         path: _test\.go$
+      # A benchmark's peer wrote this.
+      - linters: [unconvert]
+        path: _easyjson\.go$
       # The linter cannot see that a generic type's method implements a generic interface.
       - linters: [unused]
         path: ^runtime/(datastore|typed|internal/expr)/

@@ -91,4 +91,3 @@ func (r *Reader) unusualExtra(object *reading, has []bool, required []string) da
 	}
 	return box.Seal[datastore.Extra](object.marks)
 }
-
