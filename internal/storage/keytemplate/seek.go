@@ -65,20 +65,25 @@ func (s Seek) Within(op driver.Operator, value, high driver.Value) Range {
 		}
 	}
 	r := Range{Test: test, seek: s}
-	switch {
-	case op == driver.Eq:
+	switch op {
+	case driver.Eq:
 		r.Test = driver.Condition{}
 		if text, err := s.open.appendTo([]byte(s.prefix), test.Value); err == nil && s.last {
 			r.Cover = s.test(driver.Eq, string(text))
 		} else if err == nil {
 			r.Cover = s.test(driver.StartsWith, string(text))
 		}
-	case op == driver.StartsWith:
+	case driver.StartsWith:
 		r.Cover = s.test(op, s.prefix+test.Value.Text())
-	case op == driver.Lt || op == driver.Le:
+	case driver.Lt, driver.Le:
 		r.Cover = s.cover(driver.Value{}, test.Value)
-	default:
+	case driver.Gt, driver.Ge, driver.Between:
 		r.Cover = s.cover(test.Value, test.High)
+	case driver.And, driver.Or, driver.Not, driver.Ne, driver.Contains, driver.HasElement, driver.HasMember,
+		driver.Exists, driver.NotExists, driver.IsNull:
+		fallthrough
+	default: // No range narrows these, so Test alone decides.
+		r.Cover = s.cover(driver.Value{}, driver.Value{})
 	}
 	return r
 }
