@@ -17,7 +17,7 @@ func TestARepeatedRecordSendsAndBooksOnce(t *testing.T) {
 	feed := driver.Watch("billing")
 	s.play(issue, payFirst)
 
-	send := func(context.Context, store.BillingReceipt) error { sent++; return nil }
+	send := mailer(func(context.Context, store.BillingReceipt) error { sent++; return nil })
 	s.must(feed.Deliver(memory.Twice, func(c memory.Change) error {
 		return onChange(t.Context(), s.billing, send, c.DynamoDB)
 	}))

@@ -158,7 +158,8 @@ func withPartsRead(ctx context.Context, ops []Op, write func([]Op) error) error 
 func (op *Op) pay(stored driver.Item) (passed bool, refusal error) {
 	r, w := op.owed, &op.write
 	op.owed = nil
-	if _, err := eval.Apply(&driver.Write{Kind: driver.DeleteItem, Guard: w.Guard}, stored); err != nil {
+	_, guardErr := eval.Apply(&driver.Write{Kind: driver.DeleteItem, Guard: w.Guard}, stored)
+	if passed = guardErr == nil; !passed {
 		w.Guard.NotExists = true
 		return false, nil
 	}

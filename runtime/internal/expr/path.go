@@ -7,18 +7,18 @@ import "github.com/celerity-dsgen/dsgen/runtime/driver"
 type (
 	// Leaf is under most of them.
 	Leaf[P, V any] = struct {
-		of   [0]P
+		_    [0]P
 		site *Site[V]
 	}
 	// Slice is under the paths of a slice V of scalars E.
 	Slice[P, V, E any] = struct {
-		of      [0]P
+		_       [0]P
 		site    *Site[V]
 		element *Site[E]
 	}
 	// Entries is under the paths of a map of V.
 	Entries[P, V, Entry any] = struct {
-		of    [0]P
+		_     [0]P
 		site  *Site[map[string]V]
 		entry func(key string) Entry
 	}
