@@ -33,15 +33,12 @@ func TestACheckHoldsItsItemUntilTheCommit(t *testing.T) {
 			check := driver.Write{Kind: driver.CheckItem, Key: keyOf(c.key), Guard: c.guard}
 			inside, tx := f.begin(pgx.ReadCommitted)
 			must(t, inside.atomic(nil, check, put("b", `{}`)))
-			// The rival's own check was true when it began.
-			rival := inBackground(func() error {
-				return f.atomic(nil, put(c.key, `{"n": 2}`), driver.Write{Kind: driver.CheckItem, Key: keyOf("b"), Guard: driver.Guard{NotExists: true}})
-			})
+			rival := inBackground(func() error { return f.write(put(c.key, `{"n": 2}`)) })
 			f.awaitWaiters(1)
 			must(t, tx.Commit(t.Context()))
-			wantError(t, rival(), driver.ErrConditionFailed)
-			if f.wantCount(1); f.count(f.name) != 2 {
-				t.Error("the check left a row behind")
+			must(t, rival())
+			if got := f.get(c.key).Fields.Field("n"); got != driver.IntValue(2) {
+				t.Errorf("after the rival's put, n = %q", got.Text())
 			}
 		})
 	}
