@@ -138,7 +138,7 @@ func TestLinksNoStoreSDKAndNothingOfTheGenerator(t *testing.T) {
 		t.Fatalf("the list lacks the memory driver: %q", packages)
 	}
 	for _, path := range packages {
-		others := []string{"github.com/google/btree", module + "internal/storage/scalar", module + "internal/storage/keytemplate"}
+		others := []string{"github.com/google/btree", module + "internal/storage/scalar", module + "internal/storage/keytemplate", module + "internal/storage/dynamoname"}
 		if !strings.HasPrefix(path, module+"runtime/") && !strings.HasPrefix(path, module+"examples/") && !slices.Contains(others, path) {
 			t.Errorf("the example links %s", path)
 		}
