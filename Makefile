@@ -123,10 +123,9 @@ bench-gen: bench-compile
 	$(call compare,/size)
 
 # Compiles generated code beside that of the first release, or of RELEASE.
-bench-compile: bin/go.mod
+bench-compile:
 	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && git archive '$(or $(RELEASE),71718cc)' | tar -x -C "$$dir" && \
-		DSGEN_RELEASE="$$dir" $(PEERS) $(BENCH) -bench Compile -benchtime 1x -count 6 >bin/$@.txt
-	$(call compare,/by)
+		DSGEN_RELEASE="$$dir" $(PEERS) $(BENCH) -bench Compile -benchtime 10x
 
 # As a module of its own, it stays out of the zip that the tests make of this one.
 bin/go.mod:

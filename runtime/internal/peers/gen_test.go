@@ -42,11 +42,13 @@ func application(b *testing.B, tree string, datastores int) (dir string) {
 	must(b, err)
 	const module = "github.com/celerity-dsgen/dsgen"
 	for name, content := range map[string][]byte{
-		"go.mod":             fmt.Appendf(nil, "module app\nrequire %s v0.0.0\nreplace %[1]s => %q\n", module, tree),
-		"go.sum":             sums,
-		"app.blueprint.yaml": realistic.Blueprint(datastores),
-		"handler.go":         []byte("package app\nimport \"app/store\"\nfunc Handle(db *store.Client) bool { return db.Store0 != nil }\n"),
+		"go.mod":                fmt.Appendf(nil, "module app\nrequire %s v0.0.0\nreplace %[1]s => %q\n", module, tree),
+		"go.sum":                sums,
+		"app.blueprint.yaml":    realistic.Blueprint(datastores),
+		"client/handler.go":     []byte("package client\nimport \"app/store\"\nfunc Handle(db *store.Client) bool { return db.Store0 != nil }\n"),
+		"repository/handler.go": []byte("package repository\nimport \"app/store\"\nfunc Handle(r *store.Store0Repository) bool { return r != nil }\n"),
 	} {
+		must(b, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
 		must(b, os.WriteFile(filepath.Join(dir, name), content, 0o666))
 	}
 	new(cost).run(b, tree, "go", "build", "-o", dir, "./cmd/celerity-dsgen")
@@ -78,27 +80,31 @@ func BenchmarkGen(b *testing.B) {
 	}
 }
 
-// BenchmarkCompile builds the package of ten datastores, and one that names their client.
-// DSGEN_RELEASE is the folder of the release to compare with.
+// BenchmarkCompile builds the package of ten datastores, one that names their client, and one that names
+// one repository. It takes turns with the release in the folder DSGEN_RELEASE, so that noise falls on both.
 func BenchmarkCompile(b *testing.B) {
-	for _, side := range [][2]string{{"release", os.Getenv("DSGEN_RELEASE")}, {"dsgen", thisTree}} {
-		if side[1] == "" {
-			continue
-		}
-		dir := application(b, side[1], 10)
+	release := os.Getenv("DSGEN_RELEASE")
+	if release == "" {
+		b.Skip("make bench-compile sets DSGEN_RELEASE")
+	}
+	dirs := []string{application(b, release, 10), application(b, thisTree, 10)}
+	for _, dir := range dirs {
 		new(cost).run(b, dir, "./celerity-dsgen", "gen", "--out", "store")
-		new(cost).run(b, dir, "go", "build", ".")
-		for _, pkg := range [][2]string{{"app", "."}, {"store", "./store"}} {
-			b.Run("package="+pkg[0]+"/by="+side[0], func(b *testing.B) {
-				var spent cost
-				for b.Loop() {
+		new(cost).run(b, dir, "go", "build", "./...")
+	}
+	for _, pkg := range []string{"client", "repository", "store"} {
+		b.Run("package="+pkg, func(b *testing.B) {
+			var spent [2]cost
+			for b.Loop() {
+				for side, dir := range dirs {
 					// A new constant keeps the package out of the build cache.
-					change := fmt.Appendf(nil, "package %s\nconst Round = %q\n", pkg[0], rand.Text())
-					must(b, os.WriteFile(filepath.Join(dir, pkg[1], "round.go"), change, 0o666))
-					spent.run(b, dir, "go", "build", pkg[1])
+					change := fmt.Appendf(nil, "package %s\nconst Round = %q\n", pkg, rand.Text())
+					must(b, os.WriteFile(filepath.Join(dir, pkg, "round.go"), change, 0o666))
+					spent[side].run(b, dir, "go", "build", "./"+pkg)
 				}
-				spent.report(b)
-			})
-		}
+			}
+			spent[1].report(b)
+			b.ReportMetric(float64(spent[1].cpu)/float64(spent[0].cpu), "of-release")
+		})
 	}
 }
