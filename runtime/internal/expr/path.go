@@ -4,21 +4,23 @@ import "github.com/celerity-dsgen/dsgen/runtime/driver"
 
 // The structs under the path types, of a field that holds a V in the item that P points to.
 // They have no names, so each can be assigned to any path type that is declared as it.
+//
+//nolint:unused // of only ties a path to its item. Were it blank, Go would compile an equality function for each type.
 type (
 	// Leaf is under most of them.
 	Leaf[P, V any] = struct {
-		_    [0]P
+		of   [0]P
 		site *Site[V]
 	}
 	// Slice is under the paths of a slice V of scalars E.
 	Slice[P, V, E any] = struct {
-		_       [0]P
+		of      [0]P
 		site    *Site[V]
 		element *Site[E]
 	}
 	// Entries is under the paths of a map of V.
 	Entries[P, V, Entry any] = struct {
-		_     [0]P
+		of    [0]P
 		site  *Site[map[string]V]
 		entry func(key string) Entry
 	}
