@@ -11,6 +11,10 @@ GATE := go -C internal/e2e/released
 # The tests that need no server also run on the Go release after the one that go.mod asks for.
 NEXT_GO := go1.27.3
 SERVERLESS = $(shell go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}} {{.TestImports}} {{.XTestImports}}{{end}}' ./... | grep -v -e /testserver -e /doctest | cut -d' ' -f1)
+# These start no goroutines, so the race detector would only slow them.
+SEQUENTIAL := ./blueprint/... ./generator/... ./internal/e2e/... ./internal/cli/introspect
+# The stores' suites take longest, so they start first.
+CONCURRENT = $(filter-out $(shell go list $(SEQUENTIAL)),$(shell go list ./runtime/dynamodb ./runtime/postgres ./runtime/cosmos ./runtime/firestore ./...))
 
 export STORE
 # A cache that is shared would report another checkout's paths, which no exclusion matches.
@@ -25,8 +29,11 @@ demo:
 	go run $(if $(filter-out memory:,$(STORE)),-tags stores) ./examples/shop -demo -store "$$STORE"
 
 # Runs every test, on every store. The race detector changes allocation counts, so those run apart.
+# The stores' suites wait on servers and backoffs, so one more package runs than there are cores.
 test: servers
-	go test -race -timeout 14m ./...
+	@echo go test -race ./...
+	@go test -race -timeout 14m -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) $(CONCURRENT)
+	go test $(SEQUENTIAL)
 	go test -run Allocat ./runtime/typed ./runtime/dynamodb ./runtime/postgres ./runtime/firestore ./runtime/cosmos
 	$(PEERS) test ./lambda
 	$(MAKE) gate

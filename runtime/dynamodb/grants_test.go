@@ -43,7 +43,7 @@ func TestTheGrantsOfEachCall(t *testing.T) {
 		"a batch":   {untokened["batch"], grants{"BatchWriteItem"}, ddbserver.CelerityRead, "dynamodb:BatchWriteItem" + arn},
 		"an atomic write": {func(ctx context.Context, table driver.Table) error {
 			return table.AtomicWrite(ctx, []driver.Write{put("a", ""), update("001", set("1", "n"))}, nil)
-		}, grants{"PutItem", "UpdateItem"}, ddbserver.CelerityRead, "dynamodb:PutItem, dynamodb:UpdateItem or dynamodb:DeleteItem"},
+		}, grants{"PutItem", "UpdateItem"}, ddbserver.CelerityRead, "dynamodb:PutItem, dynamodb:UpdateItem, dynamodb:DeleteItem or dynamodb:ConditionCheckItem"},
 		"Verify": {func(ctx context.Context, table driver.Table) error {
 			_, err := table.Verify(ctx)
 			return err
