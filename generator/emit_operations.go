@@ -12,7 +12,13 @@ import (
 type operation struct {
 	name, comment string
 	parameters    []parameter
-	results       []jen.Code
+	results
+}
+
+// results are those of an operation. If the first is an item, the function takes a pointer to it, and sets the rest.
+type results struct {
+	declared []jen.Code
+	rest     []jen.Code
 }
 
 // parameter has a name that ends in "..." if it is variadic.
@@ -36,11 +42,13 @@ func operationsOf(s *store, r *repository) []operation {
 		ops           = parameter{"ops...", op}
 	)
 	takes := func(parameters ...parameter) []parameter { return parameters }
-	gives := func(results ...jen.Code) []jen.Code { return results }
+	gives := func(declared ...jen.Code) results { return results{declared: declared} }
+	theItem, theRevision, theError := jen.Id("item").Add(item), jen.Id("revision").Add(revision), jen.Id("err").Error()
+	record := results{[]jen.Code{theItem, theRevision, theError}, []jen.Code{jen.Id("revision"), jen.Err()}}
 
 	operations := []operation{
 		{"GetItem", "returns an item and its revision, or [datastore.ErrNotFound]. It sees every write that finished before it.",
-			takes(ctx, keyParameter), gives(item, revision, failure)},
+			takes(ctx, keyParameter), record},
 		{"PutItem", "creates an item or replaces it whole, and returns its new revision.",
 			takes(ctx, itemParameter, preconditions), gives(revision, failure)},
 		{"UpdateItem", "applies 1 to 10 updates of distinct fields, and returns the item's new revision. It never creates an item: " +
@@ -49,20 +57,20 @@ func operationsOf(s *store, r *repository) []operation {
 		{"DeleteItem", "removes an item. Without a precondition, it succeeds if there is none.",
 			takes(ctx, keyParameter, preconditions), gives(failure)},
 		{"UpdateAndGet", "is like UpdateItem, and returns the item as this very write left it.",
-			takes(ctx, keyParameter, args), gives(item, revision, failure)},
+			takes(ctx, keyParameter, args), record},
 		{"UpdateOrCreate", "updates the item at initial's key, or if there is none stores initial with the updates applied. " +
 			"It returns the item as this very write left it.",
-			takes(ctx, parameter{"initial", item}, parameter{"updates...", ofItem("Update")}), gives(item, revision, failure)},
+			takes(ctx, parameter{"initial", item}, parameter{"updates...", ofItem("Update")}), record},
 		{"DeleteAndGet", "removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one gets it.",
-			takes(ctx, keyParameter, preconditions), gives(item, failure)},
+			takes(ctx, keyParameter, preconditions), results{[]jen.Code{theItem, theError}, []jen.Code{jen.Err()}}},
 		{"ModifyItem", "reads an item, lets change alter it, and puts it back if nobody wrote it meanwhile. If somebody did, it starts again, " +
 			"so change may run several times and should do nothing else. An error from change is returned as it is, and nothing is written.",
-			takes(ctx, keyParameter, parameter{"change", jen.Func().Params(jen.Op("*").Add(item)).Error()}), gives(item, revision, failure)},
+			takes(ctx, keyParameter, parameter{"change", jen.Func().Params(jen.Op("*").Add(item)).Error()}), record},
 	}
 	if r.unknown == nil {
 		change := jen.Func().Params(jen.Id("item").Op("*").Add(item), jen.Id("exists").Bool()).Error()
 		operations = append(operations, operation{"UpsertItem", "is like ModifyItem, but where there is no item it starts from the key and the schema's defaults.",
-			takes(ctx, keyParameter, parameter{"change", change}), gives(item, revision, failure)})
+			takes(ctx, keyParameter, parameter{"change", change}), record})
 	}
 	return append(operations, []operation{
 		{"BatchGetItems", "reads any number of keys, and returns the items that exist, in any order. " +
@@ -103,6 +111,9 @@ func emitOperations(f *jen.File, s *store, r *repository) {
 			parameters, arguments = append(parameters, declared.Add(p.typ)), append(arguments, passed)
 			if name == "ctx" {
 				arguments[0], arguments[1] = arguments[1], arguments[0]
+				if o.rest != nil {
+					arguments = append(arguments, jen.Op("&").Id("item"))
+				}
 			}
 		}
 		function := fromTyped(o.name)
@@ -111,12 +122,16 @@ func emitOperations(f *jen.File, s *store, r *repository) {
 		} else if strings.HasSuffix(o.name, "Op") {
 			function.Index(jen.Id(s.key.name))
 		}
+		call := function.Call(arguments...)
+		body := []jen.Code{jen.Return(call)}
+		if o.rest != nil {
+			body = []jen.Code{jen.List(o.rest...).Op("=").Add(call), jen.Return(append([]jen.Code{jen.Id("item")}, o.rest...)...)}
+		}
 		method := o.name
 		// An entity's view keeps a name that it had before the method did.
 		for r.unknown != nil && slices.ContainsFunc(s.entities, func(view *repository) bool { return view.view == method }) {
 			method += "_"
 		}
-		declare(f, doc(method+" "+o.comment).Func().Params(jen.Id("r").Op("*").Id(r.name)).Id(method).Params(parameters...).Params(o.results...).
-			Block(jen.Return(function.Call(arguments...))))
+		declare(f, doc(method+" "+o.comment).Func().Params(jen.Id("r").Op("*").Id(r.name)).Id(method).Params(parameters...).Params(o.declared...).Block(body...))
 	}
 }

@@ -103,13 +103,15 @@ func (r *operations[T, K, P]) query(index string, given ...KeyPart) datastore.Qu
 }
 
 // UpsertItem is like the function [UpsertItem].
-func (r *Repository[T, K, P]) UpsertItem(ctx context.Context, key K, change func(item *T, exists bool) error) (T, datastore.Revision[T], error) {
-	return UpsertItem(ctx, &r.of, key, change)
+func (r *Repository[T, K, P]) UpsertItem(ctx context.Context, key K, change func(item *T, exists bool) error) (item T, revision datastore.Revision[T], err error) {
+	revision, err = UpsertItem(ctx, &r.of, &item, key, change)
+	return item, revision, err
 }
 
 // GetItem is like the function [GetItem].
-func (r *operations[T, K, P]) GetItem(ctx context.Context, key K) (T, datastore.Revision[T], error) {
-	return GetItem(ctx, &r.of, key)
+func (r *operations[T, K, P]) GetItem(ctx context.Context, key K) (item T, revision datastore.Revision[T], err error) {
+	revision, err = GetItem(ctx, &r.of, &item, key)
+	return item, revision, err
 }
 
 // PutItem is like the function [PutItem].
@@ -163,8 +165,9 @@ func (r *operations[T, K, P]) BatchWriteItems(ctx context.Context, batch datasto
 }
 
 // ModifyItem is like the function [ModifyItem].
-func (r *operations[T, K, P]) ModifyItem(ctx context.Context, key K, change func(*T) error) (T, datastore.Revision[T], error) {
-	return ModifyItem(ctx, &r.of, key, change)
+func (r *operations[T, K, P]) ModifyItem(ctx context.Context, key K, change func(*T) error) (item T, revision datastore.Revision[T], err error) {
+	revision, err = ModifyItem(ctx, &r.of, &item, key, change)
+	return item, revision, err
 }
 
 // Scan is like the function [Scan].

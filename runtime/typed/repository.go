@@ -83,17 +83,22 @@ func Narrow[E, T any](record datastore.Record[T]) (datastore.Record[E], bool) {
 	return datastore.Record[E]{Item: item, Revision: box.Seal[datastore.Revision[E]](box.Open(record.Revision))}, true
 }
 
-// GetItem returns an item and its revision, or [datastore.ErrNotFound].
+// The functions that give an item store it through a pointer, and on an error leave it alone. Go compiles a
+// wrapper of each for every item type, and one that returns a large struct takes several times as long.
+
+// GetItem reads an item and returns its revision, or [datastore.ErrNotFound].
 // It sees every write that finished before it.
 //
 //go:noinline
-func GetItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K) (T, datastore.Revision[T], error) {
-	var record datastore.Record[T]
+func GetItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], item *T, key K) (revision datastore.Revision[T], _ error) {
 	checked, err := r.table.CheckKey(r.key(key))
 	if err == nil {
-		record, err = engine.Get(ctx, r.table, checked, r.decode)
+		var record datastore.Record[T]
+		if record, err = engine.Get(ctx, r.table, checked, r.decode); err == nil {
+			*item, revision = record.Item, record.Revision
+		}
 	}
-	return record.Item, record.Revision, r.table.Wrap("GetItem", err)
+	return revision, r.table.Wrap("GetItem", err)
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.

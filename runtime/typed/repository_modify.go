@@ -17,30 +17,29 @@ import (
 // [datastore.ErrNotFound], and a changed key [datastore.ErrInvalidArgument].
 //
 //go:noinline
-func ModifyItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, change func(*T) error) (T, datastore.Revision[T], error) {
+func ModifyItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], item *T, key K, change func(*T) error) (datastore.Revision[T], error) {
 	var adapted func(*T, bool) error
 	if change != nil {
 		adapted = func(item *T, _ bool) error { return change(item) }
 	}
-	return modify(ctx, r, "ModifyItem", key, nil, adapted)
+	return modify(ctx, r, "ModifyItem", item, key, nil, adapted)
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and
 // the schema's defaults.
 //
 //go:noinline
-func UpsertItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, change func(item *T, exists bool) error) (T, datastore.Revision[T], error) {
-	return modify(ctx, r, "UpsertItem", key, r.create, change)
+func UpsertItem[T, K, P any](ctx context.Context, r *Operations[T, K, P], item *T, key K, change func(item *T, exists bool) error) (datastore.Revision[T], error) {
+	return modify(ctx, r, "UpsertItem", item, key, r.create, change)
 }
 
-func modify[T, K, P any](ctx context.Context, r *Operations[T, K, P], method string, k K, create func(K) T, change func(*T, bool) error) (T, datastore.Revision[T], error) {
-	var written datastore.Record[T]
+func modify[T, K, P any](ctx context.Context, r *Operations[T, K, P], method string, item *T, k K, create func(K) T, change func(*T, bool) error) (revision datastore.Revision[T], _ error) {
 	key, err := r.table.CheckKey(r.key(k))
 	if change == nil {
 		err = engine.Invalid("the function is nil")
 	}
 	if err != nil {
-		return written.Item, written.Revision, r.table.Wrap(method, err)
+		return revision, r.table.Wrap(method, err)
 	}
 	err = r.table.ContendInTurn(ctx, method, key, func() (lost bool, err error) {
 		var guard engine.Guard
@@ -65,9 +64,9 @@ func modify[T, K, P any](ctx context.Context, r *Operations[T, K, P], method str
 			return false, r.table.Wrap(method, engine.Invalid("the function changed the item's key"))
 		}
 		if record.Revision, err = write[T](ctx, r.table, method, op); err == nil {
-			written = record
+			*item, revision = record.Item, record.Revision
 		}
 		return errors.Is(err, datastore.ErrConditionFailed), err
 	})
-	return written.Item, written.Revision, err
+	return revision, err
 }

@@ -15,9 +15,9 @@ import (
 // not decode, the error is a [*datastore.DecodeError] which says that the write landed.
 //
 //go:noinline
-func UpdateAndGet[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, args ...datastore.UpdateArg[T]) (T, datastore.Revision[T], error) {
-	item, err := updateAndGet(ctx, r.table, r.key(key), args)
-	return written(r, "UpdateAndGet", item, err)
+func UpdateAndGet[T, K, P any](ctx context.Context, r *Operations[T, K, P], item *T, key K, args ...datastore.UpdateArg[T]) (datastore.Revision[T], error) {
+	stored, err := updateAndGet(ctx, r.table, r.key(key), args)
+	return written(r, "UpdateAndGet", item, stored, err)
 }
 
 //go:noinline
@@ -30,9 +30,9 @@ func updateAndGet[P any](ctx context.Context, table *engine.Table, key engine.Ke
 // updates applied. It returns the item as this very write left it.
 //
 //go:noinline
-func UpdateOrCreate[T, K, P any](ctx context.Context, r *Operations[T, K, P], initial T, updates ...datastore.Update[T]) (T, datastore.Revision[T], error) {
-	item, err := r.table.UpdateOrCreate(ctx, r.encode(initial), unwrapUpdates(updates))
-	return written(r, "UpdateOrCreate", item, err)
+func UpdateOrCreate[T, K, P any](ctx context.Context, r *Operations[T, K, P], item *T, initial T, updates ...datastore.Update[T]) (datastore.Revision[T], error) {
+	stored, err := r.table.UpdateOrCreate(ctx, r.encode(initial), unwrapUpdates(updates))
+	return written(r, "UpdateOrCreate", item, stored, err)
 }
 
 //go:noinline
@@ -45,13 +45,15 @@ func unwrapUpdates[P any](updates []expr.Update[P]) []engine.Update {
 }
 
 //go:noinline
-func written[T, K, P any](r *Operations[T, K, P], method string, item driver.Item, err error) (T, datastore.Revision[T], error) {
-	var record datastore.Record[T]
+func written[T, K, P any](r *Operations[T, K, P], method string, item *T, stored driver.Item, err error) (revision datastore.Revision[T], _ error) {
 	if err == nil {
-		record, err = r.decode(engine.ReaderOf(item), nil)
+		var record datastore.Record[T]
+		if record, err = r.decode(engine.ReaderOf(stored), nil); err == nil {
+			*item, revision = record.Item, record.Revision
+		}
 		noteLanded(err)
 	}
-	return record.Item, record.Revision, r.table.Wrap(method, err)
+	return revision, r.table.Wrap(method, err)
 }
 
 func noteLanded(err error) {
@@ -64,13 +66,14 @@ func noteLanded(err error) {
 // An item that does not decode stays.
 //
 //go:noinline
-func DeleteAndGet[T, K, P any](ctx context.Context, r *Operations[T, K, P], key K, preconditions ...datastore.Precondition[T]) (item T, err error) {
+func DeleteAndGet[T, K, P any](ctx context.Context, r *Operations[T, K, P], item *T, key K, preconditions ...datastore.Precondition[T]) error {
 	guard := gather(preconditions)
 	list := engine.List[datastore.Record[T]]{Decode: r.decode}
 	if err := r.table.DeleteAndGet(ctx, r.table.DeleteOp(r.key(key), &guard), &list); err != nil {
-		return item, r.table.Wrap("DeleteAndGet", err)
+		return r.table.Wrap("DeleteAndGet", err)
 	}
-	return list.Records[0].Item, nil
+	*item = list.Records[0].Item
+	return nil
 }
 
 // GetOp returns a GetItem for transact.Read, which sets into to the record, or to absent if there is no item.

@@ -793,8 +793,9 @@ func newBillingRepository(c *typed.Client) *BillingRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *BillingRepository) GetItem(ctx context.Context, key BillingKey) (BillingItem, datastore.Revision[BillingItem], error) {
-	return typed.GetItem(ctx, &r.billingOperations, key)
+func (r *BillingRepository) GetItem(ctx context.Context, key BillingKey) (item BillingItem, revision datastore.Revision[BillingItem], err error) {
+	revision, err = typed.GetItem(ctx, &r.billingOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -815,27 +816,31 @@ func (r *BillingRepository) DeleteItem(ctx context.Context, key BillingKey, prec
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *BillingRepository) UpdateAndGet(ctx context.Context, key BillingKey, args ...datastore.UpdateArg[BillingItem]) (BillingItem, datastore.Revision[BillingItem], error) {
-	return typed.UpdateAndGet(ctx, &r.billingOperations, key, args...)
+func (r *BillingRepository) UpdateAndGet(ctx context.Context, key BillingKey, args ...datastore.UpdateArg[BillingItem]) (item BillingItem, revision datastore.Revision[BillingItem], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.billingOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *BillingRepository) UpdateOrCreate(ctx context.Context, initial BillingItem, updates ...datastore.Update[BillingItem]) (BillingItem, datastore.Revision[BillingItem], error) {
-	return typed.UpdateOrCreate(ctx, &r.billingOperations, initial, updates...)
+func (r *BillingRepository) UpdateOrCreate(ctx context.Context, initial BillingItem, updates ...datastore.Update[BillingItem]) (item BillingItem, revision datastore.Revision[BillingItem], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.billingOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *BillingRepository) DeleteAndGet(ctx context.Context, key BillingKey, preconditions ...datastore.Precondition[BillingItem]) (BillingItem, error) {
-	return typed.DeleteAndGet(ctx, &r.billingOperations, key, preconditions...)
+func (r *BillingRepository) DeleteAndGet(ctx context.Context, key BillingKey, preconditions ...datastore.Precondition[BillingItem]) (item BillingItem, err error) {
+	err = typed.DeleteAndGet(ctx, &r.billingOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *BillingRepository) ModifyItem(ctx context.Context, key BillingKey, change func(*BillingItem) error) (BillingItem, datastore.Revision[BillingItem], error) {
-	return typed.ModifyItem(ctx, &r.billingOperations, key, change)
+func (r *BillingRepository) ModifyItem(ctx context.Context, key BillingKey, change func(*BillingItem) error) (item BillingItem, revision datastore.Revision[BillingItem], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.billingOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -941,8 +946,9 @@ func newBillingTenantRepository(c *typed.Client) *BillingTenantRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *BillingTenantRepository) GetItem(ctx context.Context, key BillingTenantKey) (BillingTenant, datastore.Revision[BillingTenant], error) {
-	return typed.GetItem(ctx, &r.billingTenantOperations, key)
+func (r *BillingTenantRepository) GetItem(ctx context.Context, key BillingTenantKey) (item BillingTenant, revision datastore.Revision[BillingTenant], err error) {
+	revision, err = typed.GetItem(ctx, &r.billingTenantOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -963,33 +969,38 @@ func (r *BillingTenantRepository) DeleteItem(ctx context.Context, key BillingTen
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *BillingTenantRepository) UpdateAndGet(ctx context.Context, key BillingTenantKey, args ...datastore.UpdateArg[BillingTenant]) (BillingTenant, datastore.Revision[BillingTenant], error) {
-	return typed.UpdateAndGet(ctx, &r.billingTenantOperations, key, args...)
+func (r *BillingTenantRepository) UpdateAndGet(ctx context.Context, key BillingTenantKey, args ...datastore.UpdateArg[BillingTenant]) (item BillingTenant, revision datastore.Revision[BillingTenant], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.billingTenantOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *BillingTenantRepository) UpdateOrCreate(ctx context.Context, initial BillingTenant, updates ...datastore.Update[BillingTenant]) (BillingTenant, datastore.Revision[BillingTenant], error) {
-	return typed.UpdateOrCreate(ctx, &r.billingTenantOperations, initial, updates...)
+func (r *BillingTenantRepository) UpdateOrCreate(ctx context.Context, initial BillingTenant, updates ...datastore.Update[BillingTenant]) (item BillingTenant, revision datastore.Revision[BillingTenant], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.billingTenantOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *BillingTenantRepository) DeleteAndGet(ctx context.Context, key BillingTenantKey, preconditions ...datastore.Precondition[BillingTenant]) (BillingTenant, error) {
-	return typed.DeleteAndGet(ctx, &r.billingTenantOperations, key, preconditions...)
+func (r *BillingTenantRepository) DeleteAndGet(ctx context.Context, key BillingTenantKey, preconditions ...datastore.Precondition[BillingTenant]) (item BillingTenant, err error) {
+	err = typed.DeleteAndGet(ctx, &r.billingTenantOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *BillingTenantRepository) ModifyItem(ctx context.Context, key BillingTenantKey, change func(*BillingTenant) error) (BillingTenant, datastore.Revision[BillingTenant], error) {
-	return typed.ModifyItem(ctx, &r.billingTenantOperations, key, change)
+func (r *BillingTenantRepository) ModifyItem(ctx context.Context, key BillingTenantKey, change func(*BillingTenant) error) (item BillingTenant, revision datastore.Revision[BillingTenant], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.billingTenantOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *BillingTenantRepository) UpsertItem(ctx context.Context, key BillingTenantKey, change func(item *BillingTenant, exists bool) error) (BillingTenant, datastore.Revision[BillingTenant], error) {
-	return typed.UpsertItem(ctx, &r.billingTenantOperations, key, change)
+func (r *BillingTenantRepository) UpsertItem(ctx context.Context, key BillingTenantKey, change func(item *BillingTenant, exists bool) error) (item BillingTenant, revision datastore.Revision[BillingTenant], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.billingTenantOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -1099,8 +1110,9 @@ func newBillingCustomerRepository(c *typed.Client) *BillingCustomerRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *BillingCustomerRepository) GetItem(ctx context.Context, key BillingCustomerKey) (BillingCustomer, datastore.Revision[BillingCustomer], error) {
-	return typed.GetItem(ctx, &r.billingCustomerOperations, key)
+func (r *BillingCustomerRepository) GetItem(ctx context.Context, key BillingCustomerKey) (item BillingCustomer, revision datastore.Revision[BillingCustomer], err error) {
+	revision, err = typed.GetItem(ctx, &r.billingCustomerOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -1121,33 +1133,38 @@ func (r *BillingCustomerRepository) DeleteItem(ctx context.Context, key BillingC
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *BillingCustomerRepository) UpdateAndGet(ctx context.Context, key BillingCustomerKey, args ...datastore.UpdateArg[BillingCustomer]) (BillingCustomer, datastore.Revision[BillingCustomer], error) {
-	return typed.UpdateAndGet(ctx, &r.billingCustomerOperations, key, args...)
+func (r *BillingCustomerRepository) UpdateAndGet(ctx context.Context, key BillingCustomerKey, args ...datastore.UpdateArg[BillingCustomer]) (item BillingCustomer, revision datastore.Revision[BillingCustomer], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.billingCustomerOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *BillingCustomerRepository) UpdateOrCreate(ctx context.Context, initial BillingCustomer, updates ...datastore.Update[BillingCustomer]) (BillingCustomer, datastore.Revision[BillingCustomer], error) {
-	return typed.UpdateOrCreate(ctx, &r.billingCustomerOperations, initial, updates...)
+func (r *BillingCustomerRepository) UpdateOrCreate(ctx context.Context, initial BillingCustomer, updates ...datastore.Update[BillingCustomer]) (item BillingCustomer, revision datastore.Revision[BillingCustomer], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.billingCustomerOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *BillingCustomerRepository) DeleteAndGet(ctx context.Context, key BillingCustomerKey, preconditions ...datastore.Precondition[BillingCustomer]) (BillingCustomer, error) {
-	return typed.DeleteAndGet(ctx, &r.billingCustomerOperations, key, preconditions...)
+func (r *BillingCustomerRepository) DeleteAndGet(ctx context.Context, key BillingCustomerKey, preconditions ...datastore.Precondition[BillingCustomer]) (item BillingCustomer, err error) {
+	err = typed.DeleteAndGet(ctx, &r.billingCustomerOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *BillingCustomerRepository) ModifyItem(ctx context.Context, key BillingCustomerKey, change func(*BillingCustomer) error) (BillingCustomer, datastore.Revision[BillingCustomer], error) {
-	return typed.ModifyItem(ctx, &r.billingCustomerOperations, key, change)
+func (r *BillingCustomerRepository) ModifyItem(ctx context.Context, key BillingCustomerKey, change func(*BillingCustomer) error) (item BillingCustomer, revision datastore.Revision[BillingCustomer], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.billingCustomerOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *BillingCustomerRepository) UpsertItem(ctx context.Context, key BillingCustomerKey, change func(item *BillingCustomer, exists bool) error) (BillingCustomer, datastore.Revision[BillingCustomer], error) {
-	return typed.UpsertItem(ctx, &r.billingCustomerOperations, key, change)
+func (r *BillingCustomerRepository) UpsertItem(ctx context.Context, key BillingCustomerKey, change func(item *BillingCustomer, exists bool) error) (item BillingCustomer, revision datastore.Revision[BillingCustomer], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.billingCustomerOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -1267,8 +1284,9 @@ func newBillingEmailClaimRepository(c *typed.Client) *BillingEmailClaimRepositor
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *BillingEmailClaimRepository) GetItem(ctx context.Context, key BillingEmailClaimKey) (BillingEmailClaim, datastore.Revision[BillingEmailClaim], error) {
-	return typed.GetItem(ctx, &r.billingEmailClaimOperations, key)
+func (r *BillingEmailClaimRepository) GetItem(ctx context.Context, key BillingEmailClaimKey) (item BillingEmailClaim, revision datastore.Revision[BillingEmailClaim], err error) {
+	revision, err = typed.GetItem(ctx, &r.billingEmailClaimOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -1289,33 +1307,38 @@ func (r *BillingEmailClaimRepository) DeleteItem(ctx context.Context, key Billin
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *BillingEmailClaimRepository) UpdateAndGet(ctx context.Context, key BillingEmailClaimKey, args ...datastore.UpdateArg[BillingEmailClaim]) (BillingEmailClaim, datastore.Revision[BillingEmailClaim], error) {
-	return typed.UpdateAndGet(ctx, &r.billingEmailClaimOperations, key, args...)
+func (r *BillingEmailClaimRepository) UpdateAndGet(ctx context.Context, key BillingEmailClaimKey, args ...datastore.UpdateArg[BillingEmailClaim]) (item BillingEmailClaim, revision datastore.Revision[BillingEmailClaim], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.billingEmailClaimOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *BillingEmailClaimRepository) UpdateOrCreate(ctx context.Context, initial BillingEmailClaim, updates ...datastore.Update[BillingEmailClaim]) (BillingEmailClaim, datastore.Revision[BillingEmailClaim], error) {
-	return typed.UpdateOrCreate(ctx, &r.billingEmailClaimOperations, initial, updates...)
+func (r *BillingEmailClaimRepository) UpdateOrCreate(ctx context.Context, initial BillingEmailClaim, updates ...datastore.Update[BillingEmailClaim]) (item BillingEmailClaim, revision datastore.Revision[BillingEmailClaim], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.billingEmailClaimOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *BillingEmailClaimRepository) DeleteAndGet(ctx context.Context, key BillingEmailClaimKey, preconditions ...datastore.Precondition[BillingEmailClaim]) (BillingEmailClaim, error) {
-	return typed.DeleteAndGet(ctx, &r.billingEmailClaimOperations, key, preconditions...)
+func (r *BillingEmailClaimRepository) DeleteAndGet(ctx context.Context, key BillingEmailClaimKey, preconditions ...datastore.Precondition[BillingEmailClaim]) (item BillingEmailClaim, err error) {
+	err = typed.DeleteAndGet(ctx, &r.billingEmailClaimOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *BillingEmailClaimRepository) ModifyItem(ctx context.Context, key BillingEmailClaimKey, change func(*BillingEmailClaim) error) (BillingEmailClaim, datastore.Revision[BillingEmailClaim], error) {
-	return typed.ModifyItem(ctx, &r.billingEmailClaimOperations, key, change)
+func (r *BillingEmailClaimRepository) ModifyItem(ctx context.Context, key BillingEmailClaimKey, change func(*BillingEmailClaim) error) (item BillingEmailClaim, revision datastore.Revision[BillingEmailClaim], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.billingEmailClaimOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *BillingEmailClaimRepository) UpsertItem(ctx context.Context, key BillingEmailClaimKey, change func(item *BillingEmailClaim, exists bool) error) (BillingEmailClaim, datastore.Revision[BillingEmailClaim], error) {
-	return typed.UpsertItem(ctx, &r.billingEmailClaimOperations, key, change)
+func (r *BillingEmailClaimRepository) UpsertItem(ctx context.Context, key BillingEmailClaimKey, change func(item *BillingEmailClaim, exists bool) error) (item BillingEmailClaim, revision datastore.Revision[BillingEmailClaim], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.billingEmailClaimOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -1422,8 +1445,9 @@ func newBillingInvoiceRepository(c *typed.Client) *BillingInvoiceRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *BillingInvoiceRepository) GetItem(ctx context.Context, key BillingInvoiceKey) (BillingInvoice, datastore.Revision[BillingInvoice], error) {
-	return typed.GetItem(ctx, &r.billingInvoiceOperations, key)
+func (r *BillingInvoiceRepository) GetItem(ctx context.Context, key BillingInvoiceKey) (item BillingInvoice, revision datastore.Revision[BillingInvoice], err error) {
+	revision, err = typed.GetItem(ctx, &r.billingInvoiceOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -1444,33 +1468,38 @@ func (r *BillingInvoiceRepository) DeleteItem(ctx context.Context, key BillingIn
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *BillingInvoiceRepository) UpdateAndGet(ctx context.Context, key BillingInvoiceKey, args ...datastore.UpdateArg[BillingInvoice]) (BillingInvoice, datastore.Revision[BillingInvoice], error) {
-	return typed.UpdateAndGet(ctx, &r.billingInvoiceOperations, key, args...)
+func (r *BillingInvoiceRepository) UpdateAndGet(ctx context.Context, key BillingInvoiceKey, args ...datastore.UpdateArg[BillingInvoice]) (item BillingInvoice, revision datastore.Revision[BillingInvoice], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.billingInvoiceOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *BillingInvoiceRepository) UpdateOrCreate(ctx context.Context, initial BillingInvoice, updates ...datastore.Update[BillingInvoice]) (BillingInvoice, datastore.Revision[BillingInvoice], error) {
-	return typed.UpdateOrCreate(ctx, &r.billingInvoiceOperations, initial, updates...)
+func (r *BillingInvoiceRepository) UpdateOrCreate(ctx context.Context, initial BillingInvoice, updates ...datastore.Update[BillingInvoice]) (item BillingInvoice, revision datastore.Revision[BillingInvoice], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.billingInvoiceOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *BillingInvoiceRepository) DeleteAndGet(ctx context.Context, key BillingInvoiceKey, preconditions ...datastore.Precondition[BillingInvoice]) (BillingInvoice, error) {
-	return typed.DeleteAndGet(ctx, &r.billingInvoiceOperations, key, preconditions...)
+func (r *BillingInvoiceRepository) DeleteAndGet(ctx context.Context, key BillingInvoiceKey, preconditions ...datastore.Precondition[BillingInvoice]) (item BillingInvoice, err error) {
+	err = typed.DeleteAndGet(ctx, &r.billingInvoiceOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *BillingInvoiceRepository) ModifyItem(ctx context.Context, key BillingInvoiceKey, change func(*BillingInvoice) error) (BillingInvoice, datastore.Revision[BillingInvoice], error) {
-	return typed.ModifyItem(ctx, &r.billingInvoiceOperations, key, change)
+func (r *BillingInvoiceRepository) ModifyItem(ctx context.Context, key BillingInvoiceKey, change func(*BillingInvoice) error) (item BillingInvoice, revision datastore.Revision[BillingInvoice], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.billingInvoiceOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *BillingInvoiceRepository) UpsertItem(ctx context.Context, key BillingInvoiceKey, change func(item *BillingInvoice, exists bool) error) (BillingInvoice, datastore.Revision[BillingInvoice], error) {
-	return typed.UpsertItem(ctx, &r.billingInvoiceOperations, key, change)
+func (r *BillingInvoiceRepository) UpsertItem(ctx context.Context, key BillingInvoiceKey, change func(item *BillingInvoice, exists bool) error) (item BillingInvoice, revision datastore.Revision[BillingInvoice], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.billingInvoiceOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -1588,8 +1617,9 @@ func newBillingTransferRepository(c *typed.Client) *BillingTransferRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *BillingTransferRepository) GetItem(ctx context.Context, key BillingTransferKey) (BillingTransfer, datastore.Revision[BillingTransfer], error) {
-	return typed.GetItem(ctx, &r.billingTransferOperations, key)
+func (r *BillingTransferRepository) GetItem(ctx context.Context, key BillingTransferKey) (item BillingTransfer, revision datastore.Revision[BillingTransfer], err error) {
+	revision, err = typed.GetItem(ctx, &r.billingTransferOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -1610,33 +1640,38 @@ func (r *BillingTransferRepository) DeleteItem(ctx context.Context, key BillingT
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *BillingTransferRepository) UpdateAndGet(ctx context.Context, key BillingTransferKey, args ...datastore.UpdateArg[BillingTransfer]) (BillingTransfer, datastore.Revision[BillingTransfer], error) {
-	return typed.UpdateAndGet(ctx, &r.billingTransferOperations, key, args...)
+func (r *BillingTransferRepository) UpdateAndGet(ctx context.Context, key BillingTransferKey, args ...datastore.UpdateArg[BillingTransfer]) (item BillingTransfer, revision datastore.Revision[BillingTransfer], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.billingTransferOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *BillingTransferRepository) UpdateOrCreate(ctx context.Context, initial BillingTransfer, updates ...datastore.Update[BillingTransfer]) (BillingTransfer, datastore.Revision[BillingTransfer], error) {
-	return typed.UpdateOrCreate(ctx, &r.billingTransferOperations, initial, updates...)
+func (r *BillingTransferRepository) UpdateOrCreate(ctx context.Context, initial BillingTransfer, updates ...datastore.Update[BillingTransfer]) (item BillingTransfer, revision datastore.Revision[BillingTransfer], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.billingTransferOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *BillingTransferRepository) DeleteAndGet(ctx context.Context, key BillingTransferKey, preconditions ...datastore.Precondition[BillingTransfer]) (BillingTransfer, error) {
-	return typed.DeleteAndGet(ctx, &r.billingTransferOperations, key, preconditions...)
+func (r *BillingTransferRepository) DeleteAndGet(ctx context.Context, key BillingTransferKey, preconditions ...datastore.Precondition[BillingTransfer]) (item BillingTransfer, err error) {
+	err = typed.DeleteAndGet(ctx, &r.billingTransferOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *BillingTransferRepository) ModifyItem(ctx context.Context, key BillingTransferKey, change func(*BillingTransfer) error) (BillingTransfer, datastore.Revision[BillingTransfer], error) {
-	return typed.ModifyItem(ctx, &r.billingTransferOperations, key, change)
+func (r *BillingTransferRepository) ModifyItem(ctx context.Context, key BillingTransferKey, change func(*BillingTransfer) error) (item BillingTransfer, revision datastore.Revision[BillingTransfer], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.billingTransferOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *BillingTransferRepository) UpsertItem(ctx context.Context, key BillingTransferKey, change func(item *BillingTransfer, exists bool) error) (BillingTransfer, datastore.Revision[BillingTransfer], error) {
-	return typed.UpsertItem(ctx, &r.billingTransferOperations, key, change)
+func (r *BillingTransferRepository) UpsertItem(ctx context.Context, key BillingTransferKey, change func(item *BillingTransfer, exists bool) error) (item BillingTransfer, revision datastore.Revision[BillingTransfer], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.billingTransferOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -1748,8 +1783,9 @@ func newBillingReceiptRepository(c *typed.Client) *BillingReceiptRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *BillingReceiptRepository) GetItem(ctx context.Context, key BillingReceiptKey) (BillingReceipt, datastore.Revision[BillingReceipt], error) {
-	return typed.GetItem(ctx, &r.billingReceiptOperations, key)
+func (r *BillingReceiptRepository) GetItem(ctx context.Context, key BillingReceiptKey) (item BillingReceipt, revision datastore.Revision[BillingReceipt], err error) {
+	revision, err = typed.GetItem(ctx, &r.billingReceiptOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -1770,33 +1806,38 @@ func (r *BillingReceiptRepository) DeleteItem(ctx context.Context, key BillingRe
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *BillingReceiptRepository) UpdateAndGet(ctx context.Context, key BillingReceiptKey, args ...datastore.UpdateArg[BillingReceipt]) (BillingReceipt, datastore.Revision[BillingReceipt], error) {
-	return typed.UpdateAndGet(ctx, &r.billingReceiptOperations, key, args...)
+func (r *BillingReceiptRepository) UpdateAndGet(ctx context.Context, key BillingReceiptKey, args ...datastore.UpdateArg[BillingReceipt]) (item BillingReceipt, revision datastore.Revision[BillingReceipt], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.billingReceiptOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *BillingReceiptRepository) UpdateOrCreate(ctx context.Context, initial BillingReceipt, updates ...datastore.Update[BillingReceipt]) (BillingReceipt, datastore.Revision[BillingReceipt], error) {
-	return typed.UpdateOrCreate(ctx, &r.billingReceiptOperations, initial, updates...)
+func (r *BillingReceiptRepository) UpdateOrCreate(ctx context.Context, initial BillingReceipt, updates ...datastore.Update[BillingReceipt]) (item BillingReceipt, revision datastore.Revision[BillingReceipt], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.billingReceiptOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *BillingReceiptRepository) DeleteAndGet(ctx context.Context, key BillingReceiptKey, preconditions ...datastore.Precondition[BillingReceipt]) (BillingReceipt, error) {
-	return typed.DeleteAndGet(ctx, &r.billingReceiptOperations, key, preconditions...)
+func (r *BillingReceiptRepository) DeleteAndGet(ctx context.Context, key BillingReceiptKey, preconditions ...datastore.Precondition[BillingReceipt]) (item BillingReceipt, err error) {
+	err = typed.DeleteAndGet(ctx, &r.billingReceiptOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *BillingReceiptRepository) ModifyItem(ctx context.Context, key BillingReceiptKey, change func(*BillingReceipt) error) (BillingReceipt, datastore.Revision[BillingReceipt], error) {
-	return typed.ModifyItem(ctx, &r.billingReceiptOperations, key, change)
+func (r *BillingReceiptRepository) ModifyItem(ctx context.Context, key BillingReceiptKey, change func(*BillingReceipt) error) (item BillingReceipt, revision datastore.Revision[BillingReceipt], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.billingReceiptOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *BillingReceiptRepository) UpsertItem(ctx context.Context, key BillingReceiptKey, change func(item *BillingReceipt, exists bool) error) (BillingReceipt, datastore.Revision[BillingReceipt], error) {
-	return typed.UpsertItem(ctx, &r.billingReceiptOperations, key, change)
+func (r *BillingReceiptRepository) UpsertItem(ctx context.Context, key BillingReceiptKey, change func(item *BillingReceipt, exists bool) error) (item BillingReceipt, revision datastore.Revision[BillingReceipt], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.billingReceiptOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -1916,8 +1957,9 @@ func newBillingUsageRepository(c *typed.Client) *BillingUsageRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *BillingUsageRepository) GetItem(ctx context.Context, key BillingUsageKey) (BillingUsage, datastore.Revision[BillingUsage], error) {
-	return typed.GetItem(ctx, &r.billingUsageOperations, key)
+func (r *BillingUsageRepository) GetItem(ctx context.Context, key BillingUsageKey) (item BillingUsage, revision datastore.Revision[BillingUsage], err error) {
+	revision, err = typed.GetItem(ctx, &r.billingUsageOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -1938,33 +1980,38 @@ func (r *BillingUsageRepository) DeleteItem(ctx context.Context, key BillingUsag
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *BillingUsageRepository) UpdateAndGet(ctx context.Context, key BillingUsageKey, args ...datastore.UpdateArg[BillingUsage]) (BillingUsage, datastore.Revision[BillingUsage], error) {
-	return typed.UpdateAndGet(ctx, &r.billingUsageOperations, key, args...)
+func (r *BillingUsageRepository) UpdateAndGet(ctx context.Context, key BillingUsageKey, args ...datastore.UpdateArg[BillingUsage]) (item BillingUsage, revision datastore.Revision[BillingUsage], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.billingUsageOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *BillingUsageRepository) UpdateOrCreate(ctx context.Context, initial BillingUsage, updates ...datastore.Update[BillingUsage]) (BillingUsage, datastore.Revision[BillingUsage], error) {
-	return typed.UpdateOrCreate(ctx, &r.billingUsageOperations, initial, updates...)
+func (r *BillingUsageRepository) UpdateOrCreate(ctx context.Context, initial BillingUsage, updates ...datastore.Update[BillingUsage]) (item BillingUsage, revision datastore.Revision[BillingUsage], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.billingUsageOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *BillingUsageRepository) DeleteAndGet(ctx context.Context, key BillingUsageKey, preconditions ...datastore.Precondition[BillingUsage]) (BillingUsage, error) {
-	return typed.DeleteAndGet(ctx, &r.billingUsageOperations, key, preconditions...)
+func (r *BillingUsageRepository) DeleteAndGet(ctx context.Context, key BillingUsageKey, preconditions ...datastore.Precondition[BillingUsage]) (item BillingUsage, err error) {
+	err = typed.DeleteAndGet(ctx, &r.billingUsageOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *BillingUsageRepository) ModifyItem(ctx context.Context, key BillingUsageKey, change func(*BillingUsage) error) (BillingUsage, datastore.Revision[BillingUsage], error) {
-	return typed.ModifyItem(ctx, &r.billingUsageOperations, key, change)
+func (r *BillingUsageRepository) ModifyItem(ctx context.Context, key BillingUsageKey, change func(*BillingUsage) error) (item BillingUsage, revision datastore.Revision[BillingUsage], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.billingUsageOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *BillingUsageRepository) UpsertItem(ctx context.Context, key BillingUsageKey, change func(item *BillingUsage, exists bool) error) (BillingUsage, datastore.Revision[BillingUsage], error) {
-	return typed.UpsertItem(ctx, &r.billingUsageOperations, key, change)
+func (r *BillingUsageRepository) UpsertItem(ctx context.Context, key BillingUsageKey, change func(item *BillingUsage, exists bool) error) (item BillingUsage, revision datastore.Revision[BillingUsage], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.billingUsageOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

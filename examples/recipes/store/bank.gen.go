@@ -194,8 +194,9 @@ func newBankRepository(c *typed.Client) *BankRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *BankRepository) GetItem(ctx context.Context, key BankKey) (BankItem, datastore.Revision[BankItem], error) {
-	return typed.GetItem(ctx, &r.bankOperations, key)
+func (r *BankRepository) GetItem(ctx context.Context, key BankKey) (item BankItem, revision datastore.Revision[BankItem], err error) {
+	revision, err = typed.GetItem(ctx, &r.bankOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -216,27 +217,31 @@ func (r *BankRepository) DeleteItem(ctx context.Context, key BankKey, preconditi
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *BankRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankItem]) (BankItem, datastore.Revision[BankItem], error) {
-	return typed.UpdateAndGet(ctx, &r.bankOperations, key, args...)
+func (r *BankRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankItem]) (item BankItem, revision datastore.Revision[BankItem], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.bankOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *BankRepository) UpdateOrCreate(ctx context.Context, initial BankItem, updates ...datastore.Update[BankItem]) (BankItem, datastore.Revision[BankItem], error) {
-	return typed.UpdateOrCreate(ctx, &r.bankOperations, initial, updates...)
+func (r *BankRepository) UpdateOrCreate(ctx context.Context, initial BankItem, updates ...datastore.Update[BankItem]) (item BankItem, revision datastore.Revision[BankItem], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.bankOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *BankRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankItem]) (BankItem, error) {
-	return typed.DeleteAndGet(ctx, &r.bankOperations, key, preconditions...)
+func (r *BankRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankItem]) (item BankItem, err error) {
+	err = typed.DeleteAndGet(ctx, &r.bankOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *BankRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankItem) error) (BankItem, datastore.Revision[BankItem], error) {
-	return typed.ModifyItem(ctx, &r.bankOperations, key, change)
+func (r *BankRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankItem) error) (item BankItem, revision datastore.Revision[BankItem], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.bankOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -334,8 +339,9 @@ func newBankAccountRepository(c *typed.Client) *BankAccountRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *BankAccountRepository) GetItem(ctx context.Context, key BankKey) (BankAccount, datastore.Revision[BankAccount], error) {
-	return typed.GetItem(ctx, &r.bankAccountOperations, key)
+func (r *BankAccountRepository) GetItem(ctx context.Context, key BankKey) (item BankAccount, revision datastore.Revision[BankAccount], err error) {
+	revision, err = typed.GetItem(ctx, &r.bankAccountOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -356,33 +362,38 @@ func (r *BankAccountRepository) DeleteItem(ctx context.Context, key BankKey, pre
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *BankAccountRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankAccount]) (BankAccount, datastore.Revision[BankAccount], error) {
-	return typed.UpdateAndGet(ctx, &r.bankAccountOperations, key, args...)
+func (r *BankAccountRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankAccount]) (item BankAccount, revision datastore.Revision[BankAccount], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.bankAccountOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *BankAccountRepository) UpdateOrCreate(ctx context.Context, initial BankAccount, updates ...datastore.Update[BankAccount]) (BankAccount, datastore.Revision[BankAccount], error) {
-	return typed.UpdateOrCreate(ctx, &r.bankAccountOperations, initial, updates...)
+func (r *BankAccountRepository) UpdateOrCreate(ctx context.Context, initial BankAccount, updates ...datastore.Update[BankAccount]) (item BankAccount, revision datastore.Revision[BankAccount], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.bankAccountOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *BankAccountRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankAccount]) (BankAccount, error) {
-	return typed.DeleteAndGet(ctx, &r.bankAccountOperations, key, preconditions...)
+func (r *BankAccountRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankAccount]) (item BankAccount, err error) {
+	err = typed.DeleteAndGet(ctx, &r.bankAccountOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *BankAccountRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankAccount) error) (BankAccount, datastore.Revision[BankAccount], error) {
-	return typed.ModifyItem(ctx, &r.bankAccountOperations, key, change)
+func (r *BankAccountRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankAccount) error) (item BankAccount, revision datastore.Revision[BankAccount], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.bankAccountOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *BankAccountRepository) UpsertItem(ctx context.Context, key BankKey, change func(item *BankAccount, exists bool) error) (BankAccount, datastore.Revision[BankAccount], error) {
-	return typed.UpsertItem(ctx, &r.bankAccountOperations, key, change)
+func (r *BankAccountRepository) UpsertItem(ctx context.Context, key BankKey, change func(item *BankAccount, exists bool) error) (item BankAccount, revision datastore.Revision[BankAccount], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.bankAccountOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -488,8 +499,9 @@ func newBankEntryRepository(c *typed.Client) *BankEntryRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *BankEntryRepository) GetItem(ctx context.Context, key BankKey) (BankEntry, datastore.Revision[BankEntry], error) {
-	return typed.GetItem(ctx, &r.bankEntryOperations, key)
+func (r *BankEntryRepository) GetItem(ctx context.Context, key BankKey) (item BankEntry, revision datastore.Revision[BankEntry], err error) {
+	revision, err = typed.GetItem(ctx, &r.bankEntryOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -510,33 +522,38 @@ func (r *BankEntryRepository) DeleteItem(ctx context.Context, key BankKey, preco
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *BankEntryRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankEntry]) (BankEntry, datastore.Revision[BankEntry], error) {
-	return typed.UpdateAndGet(ctx, &r.bankEntryOperations, key, args...)
+func (r *BankEntryRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankEntry]) (item BankEntry, revision datastore.Revision[BankEntry], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.bankEntryOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *BankEntryRepository) UpdateOrCreate(ctx context.Context, initial BankEntry, updates ...datastore.Update[BankEntry]) (BankEntry, datastore.Revision[BankEntry], error) {
-	return typed.UpdateOrCreate(ctx, &r.bankEntryOperations, initial, updates...)
+func (r *BankEntryRepository) UpdateOrCreate(ctx context.Context, initial BankEntry, updates ...datastore.Update[BankEntry]) (item BankEntry, revision datastore.Revision[BankEntry], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.bankEntryOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *BankEntryRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankEntry]) (BankEntry, error) {
-	return typed.DeleteAndGet(ctx, &r.bankEntryOperations, key, preconditions...)
+func (r *BankEntryRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankEntry]) (item BankEntry, err error) {
+	err = typed.DeleteAndGet(ctx, &r.bankEntryOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *BankEntryRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankEntry) error) (BankEntry, datastore.Revision[BankEntry], error) {
-	return typed.ModifyItem(ctx, &r.bankEntryOperations, key, change)
+func (r *BankEntryRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankEntry) error) (item BankEntry, revision datastore.Revision[BankEntry], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.bankEntryOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *BankEntryRepository) UpsertItem(ctx context.Context, key BankKey, change func(item *BankEntry, exists bool) error) (BankEntry, datastore.Revision[BankEntry], error) {
-	return typed.UpsertItem(ctx, &r.bankEntryOperations, key, change)
+func (r *BankEntryRepository) UpsertItem(ctx context.Context, key BankKey, change func(item *BankEntry, exists bool) error) (item BankEntry, revision datastore.Revision[BankEntry], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.bankEntryOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

@@ -71,8 +71,9 @@ func newEmailClaimsRepository(c *typed.Client) *EmailClaimsRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *EmailClaimsRepository) GetItem(ctx context.Context, key EmailClaimKey) (EmailClaim, datastore.Revision[EmailClaim], error) {
-	return typed.GetItem(ctx, &r.emailClaimsOperations, key)
+func (r *EmailClaimsRepository) GetItem(ctx context.Context, key EmailClaimKey) (item EmailClaim, revision datastore.Revision[EmailClaim], err error) {
+	revision, err = typed.GetItem(ctx, &r.emailClaimsOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -93,33 +94,38 @@ func (r *EmailClaimsRepository) DeleteItem(ctx context.Context, key EmailClaimKe
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *EmailClaimsRepository) UpdateAndGet(ctx context.Context, key EmailClaimKey, args ...datastore.UpdateArg[EmailClaim]) (EmailClaim, datastore.Revision[EmailClaim], error) {
-	return typed.UpdateAndGet(ctx, &r.emailClaimsOperations, key, args...)
+func (r *EmailClaimsRepository) UpdateAndGet(ctx context.Context, key EmailClaimKey, args ...datastore.UpdateArg[EmailClaim]) (item EmailClaim, revision datastore.Revision[EmailClaim], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.emailClaimsOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *EmailClaimsRepository) UpdateOrCreate(ctx context.Context, initial EmailClaim, updates ...datastore.Update[EmailClaim]) (EmailClaim, datastore.Revision[EmailClaim], error) {
-	return typed.UpdateOrCreate(ctx, &r.emailClaimsOperations, initial, updates...)
+func (r *EmailClaimsRepository) UpdateOrCreate(ctx context.Context, initial EmailClaim, updates ...datastore.Update[EmailClaim]) (item EmailClaim, revision datastore.Revision[EmailClaim], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.emailClaimsOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *EmailClaimsRepository) DeleteAndGet(ctx context.Context, key EmailClaimKey, preconditions ...datastore.Precondition[EmailClaim]) (EmailClaim, error) {
-	return typed.DeleteAndGet(ctx, &r.emailClaimsOperations, key, preconditions...)
+func (r *EmailClaimsRepository) DeleteAndGet(ctx context.Context, key EmailClaimKey, preconditions ...datastore.Precondition[EmailClaim]) (item EmailClaim, err error) {
+	err = typed.DeleteAndGet(ctx, &r.emailClaimsOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *EmailClaimsRepository) ModifyItem(ctx context.Context, key EmailClaimKey, change func(*EmailClaim) error) (EmailClaim, datastore.Revision[EmailClaim], error) {
-	return typed.ModifyItem(ctx, &r.emailClaimsOperations, key, change)
+func (r *EmailClaimsRepository) ModifyItem(ctx context.Context, key EmailClaimKey, change func(*EmailClaim) error) (item EmailClaim, revision datastore.Revision[EmailClaim], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.emailClaimsOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *EmailClaimsRepository) UpsertItem(ctx context.Context, key EmailClaimKey, change func(item *EmailClaim, exists bool) error) (EmailClaim, datastore.Revision[EmailClaim], error) {
-	return typed.UpsertItem(ctx, &r.emailClaimsOperations, key, change)
+func (r *EmailClaimsRepository) UpsertItem(ctx context.Context, key EmailClaimKey, change func(item *EmailClaim, exists bool) error) (item EmailClaim, revision datastore.Revision[EmailClaim], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.emailClaimsOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

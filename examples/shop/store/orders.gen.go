@@ -119,8 +119,9 @@ func newOrdersRepository(c *typed.Client) *OrdersRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *OrdersRepository) GetItem(ctx context.Context, key OrderKey) (Order, datastore.Revision[Order], error) {
-	return typed.GetItem(ctx, &r.ordersOperations, key)
+func (r *OrdersRepository) GetItem(ctx context.Context, key OrderKey) (item Order, revision datastore.Revision[Order], err error) {
+	revision, err = typed.GetItem(ctx, &r.ordersOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -141,33 +142,38 @@ func (r *OrdersRepository) DeleteItem(ctx context.Context, key OrderKey, precond
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *OrdersRepository) UpdateAndGet(ctx context.Context, key OrderKey, args ...datastore.UpdateArg[Order]) (Order, datastore.Revision[Order], error) {
-	return typed.UpdateAndGet(ctx, &r.ordersOperations, key, args...)
+func (r *OrdersRepository) UpdateAndGet(ctx context.Context, key OrderKey, args ...datastore.UpdateArg[Order]) (item Order, revision datastore.Revision[Order], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.ordersOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *OrdersRepository) UpdateOrCreate(ctx context.Context, initial Order, updates ...datastore.Update[Order]) (Order, datastore.Revision[Order], error) {
-	return typed.UpdateOrCreate(ctx, &r.ordersOperations, initial, updates...)
+func (r *OrdersRepository) UpdateOrCreate(ctx context.Context, initial Order, updates ...datastore.Update[Order]) (item Order, revision datastore.Revision[Order], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.ordersOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *OrdersRepository) DeleteAndGet(ctx context.Context, key OrderKey, preconditions ...datastore.Precondition[Order]) (Order, error) {
-	return typed.DeleteAndGet(ctx, &r.ordersOperations, key, preconditions...)
+func (r *OrdersRepository) DeleteAndGet(ctx context.Context, key OrderKey, preconditions ...datastore.Precondition[Order]) (item Order, err error) {
+	err = typed.DeleteAndGet(ctx, &r.ordersOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *OrdersRepository) ModifyItem(ctx context.Context, key OrderKey, change func(*Order) error) (Order, datastore.Revision[Order], error) {
-	return typed.ModifyItem(ctx, &r.ordersOperations, key, change)
+func (r *OrdersRepository) ModifyItem(ctx context.Context, key OrderKey, change func(*Order) error) (item Order, revision datastore.Revision[Order], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.ordersOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *OrdersRepository) UpsertItem(ctx context.Context, key OrderKey, change func(item *Order, exists bool) error) (Order, datastore.Revision[Order], error) {
-	return typed.UpsertItem(ctx, &r.ordersOperations, key, change)
+func (r *OrdersRepository) UpsertItem(ctx context.Context, key OrderKey, change func(item *Order, exists bool) error) (item Order, revision datastore.Revision[Order], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.ordersOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

@@ -126,7 +126,8 @@ func (v *View) Get(ctx context.Context, texts []string) (driver.Value, error) {
 	if err != nil {
 		return driver.Value{}, err
 	}
-	item, _, err := typed.GetItem(ctx, &v.items, key)
+	var item driver.Value
+	_, err = typed.GetItem(ctx, &v.items, &item, key)
 	return item, err
 }
 

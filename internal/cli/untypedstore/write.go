@@ -96,7 +96,8 @@ func (t *Table) Create(ctx context.Context, put *driver.Write) (present driver.V
 		if !errors.Is(err, driver.ErrConditionFailed) && !errors.Is(err, driver.ErrOutcomeUnknown) {
 			break
 		}
-		if present, _, readErr := typed.GetItem(ctx, &t.items, put.Key); !errors.Is(readErr, driver.ErrNotFound) {
+		var present driver.Value
+		if _, readErr := typed.GetItem(ctx, &t.items, &present, put.Key); !errors.Is(readErr, driver.ErrNotFound) {
 			return present, readErr
 		}
 	}

@@ -549,8 +549,9 @@ func newAppRepository(c *typed.Client) *AppRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppRepository) GetItem(ctx context.Context, key AppKey) (AppItem, datastore.Revision[AppItem], error) {
-	return typed.GetItem(ctx, &r.appOperations, key)
+func (r *AppRepository) GetItem(ctx context.Context, key AppKey) (item AppItem, revision datastore.Revision[AppItem], err error) {
+	revision, err = typed.GetItem(ctx, &r.appOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -571,27 +572,31 @@ func (r *AppRepository) DeleteItem(ctx context.Context, key AppKey, precondition
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppRepository) UpdateAndGet(ctx context.Context, key AppKey, args ...datastore.UpdateArg[AppItem]) (AppItem, datastore.Revision[AppItem], error) {
-	return typed.UpdateAndGet(ctx, &r.appOperations, key, args...)
+func (r *AppRepository) UpdateAndGet(ctx context.Context, key AppKey, args ...datastore.UpdateArg[AppItem]) (item AppItem, revision datastore.Revision[AppItem], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppRepository) UpdateOrCreate(ctx context.Context, initial AppItem, updates ...datastore.Update[AppItem]) (AppItem, datastore.Revision[AppItem], error) {
-	return typed.UpdateOrCreate(ctx, &r.appOperations, initial, updates...)
+func (r *AppRepository) UpdateOrCreate(ctx context.Context, initial AppItem, updates ...datastore.Update[AppItem]) (item AppItem, revision datastore.Revision[AppItem], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppRepository) DeleteAndGet(ctx context.Context, key AppKey, preconditions ...datastore.Precondition[AppItem]) (AppItem, error) {
-	return typed.DeleteAndGet(ctx, &r.appOperations, key, preconditions...)
+func (r *AppRepository) DeleteAndGet(ctx context.Context, key AppKey, preconditions ...datastore.Precondition[AppItem]) (item AppItem, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppRepository) ModifyItem(ctx context.Context, key AppKey, change func(*AppItem) error) (AppItem, datastore.Revision[AppItem], error) {
-	return typed.ModifyItem(ctx, &r.appOperations, key, change)
+func (r *AppRepository) ModifyItem(ctx context.Context, key AppKey, change func(*AppItem) error) (item AppItem, revision datastore.Revision[AppItem], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -701,8 +706,9 @@ func newAppInvoiceRepository(c *typed.Client) *AppInvoiceRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppInvoiceRepository) GetItem(ctx context.Context, key AppInvoiceKey) (AppInvoice, datastore.Revision[AppInvoice], error) {
-	return typed.GetItem(ctx, &r.appInvoiceOperations, key)
+func (r *AppInvoiceRepository) GetItem(ctx context.Context, key AppInvoiceKey) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
+	revision, err = typed.GetItem(ctx, &r.appInvoiceOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -723,33 +729,38 @@ func (r *AppInvoiceRepository) DeleteItem(ctx context.Context, key AppInvoiceKey
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppInvoiceRepository) UpdateAndGet(ctx context.Context, key AppInvoiceKey, args ...datastore.UpdateArg[AppInvoice]) (AppInvoice, datastore.Revision[AppInvoice], error) {
-	return typed.UpdateAndGet(ctx, &r.appInvoiceOperations, key, args...)
+func (r *AppInvoiceRepository) UpdateAndGet(ctx context.Context, key AppInvoiceKey, args ...datastore.UpdateArg[AppInvoice]) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appInvoiceOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppInvoiceRepository) UpdateOrCreate(ctx context.Context, initial AppInvoice, updates ...datastore.Update[AppInvoice]) (AppInvoice, datastore.Revision[AppInvoice], error) {
-	return typed.UpdateOrCreate(ctx, &r.appInvoiceOperations, initial, updates...)
+func (r *AppInvoiceRepository) UpdateOrCreate(ctx context.Context, initial AppInvoice, updates ...datastore.Update[AppInvoice]) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appInvoiceOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppInvoiceRepository) DeleteAndGet(ctx context.Context, key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) (AppInvoice, error) {
-	return typed.DeleteAndGet(ctx, &r.appInvoiceOperations, key, preconditions...)
+func (r *AppInvoiceRepository) DeleteAndGet(ctx context.Context, key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) (item AppInvoice, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appInvoiceOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppInvoiceRepository) ModifyItem(ctx context.Context, key AppInvoiceKey, change func(*AppInvoice) error) (AppInvoice, datastore.Revision[AppInvoice], error) {
-	return typed.ModifyItem(ctx, &r.appInvoiceOperations, key, change)
+func (r *AppInvoiceRepository) ModifyItem(ctx context.Context, key AppInvoiceKey, change func(*AppInvoice) error) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appInvoiceOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *AppInvoiceRepository) UpsertItem(ctx context.Context, key AppInvoiceKey, change func(item *AppInvoice, exists bool) error) (AppInvoice, datastore.Revision[AppInvoice], error) {
-	return typed.UpsertItem(ctx, &r.appInvoiceOperations, key, change)
+func (r *AppInvoiceRepository) UpsertItem(ctx context.Context, key AppInvoiceKey, change func(item *AppInvoice, exists bool) error) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.appInvoiceOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -886,8 +897,9 @@ func newAppOrderRepository(c *typed.Client) *AppOrderRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppOrderRepository) GetItem(ctx context.Context, key AppOrderKey) (AppOrder, datastore.Revision[AppOrder], error) {
-	return typed.GetItem(ctx, &r.appOrderOperations, key)
+func (r *AppOrderRepository) GetItem(ctx context.Context, key AppOrderKey) (item AppOrder, revision datastore.Revision[AppOrder], err error) {
+	revision, err = typed.GetItem(ctx, &r.appOrderOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -908,33 +920,38 @@ func (r *AppOrderRepository) DeleteItem(ctx context.Context, key AppOrderKey, pr
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppOrderRepository) UpdateAndGet(ctx context.Context, key AppOrderKey, args ...datastore.UpdateArg[AppOrder]) (AppOrder, datastore.Revision[AppOrder], error) {
-	return typed.UpdateAndGet(ctx, &r.appOrderOperations, key, args...)
+func (r *AppOrderRepository) UpdateAndGet(ctx context.Context, key AppOrderKey, args ...datastore.UpdateArg[AppOrder]) (item AppOrder, revision datastore.Revision[AppOrder], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appOrderOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppOrderRepository) UpdateOrCreate(ctx context.Context, initial AppOrder, updates ...datastore.Update[AppOrder]) (AppOrder, datastore.Revision[AppOrder], error) {
-	return typed.UpdateOrCreate(ctx, &r.appOrderOperations, initial, updates...)
+func (r *AppOrderRepository) UpdateOrCreate(ctx context.Context, initial AppOrder, updates ...datastore.Update[AppOrder]) (item AppOrder, revision datastore.Revision[AppOrder], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appOrderOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppOrderRepository) DeleteAndGet(ctx context.Context, key AppOrderKey, preconditions ...datastore.Precondition[AppOrder]) (AppOrder, error) {
-	return typed.DeleteAndGet(ctx, &r.appOrderOperations, key, preconditions...)
+func (r *AppOrderRepository) DeleteAndGet(ctx context.Context, key AppOrderKey, preconditions ...datastore.Precondition[AppOrder]) (item AppOrder, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appOrderOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppOrderRepository) ModifyItem(ctx context.Context, key AppOrderKey, change func(*AppOrder) error) (AppOrder, datastore.Revision[AppOrder], error) {
-	return typed.ModifyItem(ctx, &r.appOrderOperations, key, change)
+func (r *AppOrderRepository) ModifyItem(ctx context.Context, key AppOrderKey, change func(*AppOrder) error) (item AppOrder, revision datastore.Revision[AppOrder], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appOrderOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *AppOrderRepository) UpsertItem(ctx context.Context, key AppOrderKey, change func(item *AppOrder, exists bool) error) (AppOrder, datastore.Revision[AppOrder], error) {
-	return typed.UpsertItem(ctx, &r.appOrderOperations, key, change)
+func (r *AppOrderRepository) UpsertItem(ctx context.Context, key AppOrderKey, change func(item *AppOrder, exists bool) error) (item AppOrder, revision datastore.Revision[AppOrder], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.appOrderOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -1045,8 +1062,9 @@ func newAppLineRepository(c *typed.Client) *AppLineRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppLineRepository) GetItem(ctx context.Context, key AppLineKey) (AppLine, datastore.Revision[AppLine], error) {
-	return typed.GetItem(ctx, &r.appLineOperations, key)
+func (r *AppLineRepository) GetItem(ctx context.Context, key AppLineKey) (item AppLine, revision datastore.Revision[AppLine], err error) {
+	revision, err = typed.GetItem(ctx, &r.appLineOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -1067,33 +1085,38 @@ func (r *AppLineRepository) DeleteItem(ctx context.Context, key AppLineKey, prec
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppLineRepository) UpdateAndGet(ctx context.Context, key AppLineKey, args ...datastore.UpdateArg[AppLine]) (AppLine, datastore.Revision[AppLine], error) {
-	return typed.UpdateAndGet(ctx, &r.appLineOperations, key, args...)
+func (r *AppLineRepository) UpdateAndGet(ctx context.Context, key AppLineKey, args ...datastore.UpdateArg[AppLine]) (item AppLine, revision datastore.Revision[AppLine], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appLineOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppLineRepository) UpdateOrCreate(ctx context.Context, initial AppLine, updates ...datastore.Update[AppLine]) (AppLine, datastore.Revision[AppLine], error) {
-	return typed.UpdateOrCreate(ctx, &r.appLineOperations, initial, updates...)
+func (r *AppLineRepository) UpdateOrCreate(ctx context.Context, initial AppLine, updates ...datastore.Update[AppLine]) (item AppLine, revision datastore.Revision[AppLine], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appLineOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppLineRepository) DeleteAndGet(ctx context.Context, key AppLineKey, preconditions ...datastore.Precondition[AppLine]) (AppLine, error) {
-	return typed.DeleteAndGet(ctx, &r.appLineOperations, key, preconditions...)
+func (r *AppLineRepository) DeleteAndGet(ctx context.Context, key AppLineKey, preconditions ...datastore.Precondition[AppLine]) (item AppLine, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appLineOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppLineRepository) ModifyItem(ctx context.Context, key AppLineKey, change func(*AppLine) error) (AppLine, datastore.Revision[AppLine], error) {
-	return typed.ModifyItem(ctx, &r.appLineOperations, key, change)
+func (r *AppLineRepository) ModifyItem(ctx context.Context, key AppLineKey, change func(*AppLine) error) (item AppLine, revision datastore.Revision[AppLine], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appLineOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *AppLineRepository) UpsertItem(ctx context.Context, key AppLineKey, change func(item *AppLine, exists bool) error) (AppLine, datastore.Revision[AppLine], error) {
-	return typed.UpsertItem(ctx, &r.appLineOperations, key, change)
+func (r *AppLineRepository) UpsertItem(ctx context.Context, key AppLineKey, change func(item *AppLine, exists bool) error) (item AppLine, revision datastore.Revision[AppLine], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.appLineOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -1210,8 +1233,9 @@ func newAppPlaceRepository(c *typed.Client) *AppPlaceRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppPlaceRepository) GetItem(ctx context.Context, key AppPlaceKey) (AppPlace, datastore.Revision[AppPlace], error) {
-	return typed.GetItem(ctx, &r.appPlaceOperations, key)
+func (r *AppPlaceRepository) GetItem(ctx context.Context, key AppPlaceKey) (item AppPlace, revision datastore.Revision[AppPlace], err error) {
+	revision, err = typed.GetItem(ctx, &r.appPlaceOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -1232,33 +1256,38 @@ func (r *AppPlaceRepository) DeleteItem(ctx context.Context, key AppPlaceKey, pr
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppPlaceRepository) UpdateAndGet(ctx context.Context, key AppPlaceKey, args ...datastore.UpdateArg[AppPlace]) (AppPlace, datastore.Revision[AppPlace], error) {
-	return typed.UpdateAndGet(ctx, &r.appPlaceOperations, key, args...)
+func (r *AppPlaceRepository) UpdateAndGet(ctx context.Context, key AppPlaceKey, args ...datastore.UpdateArg[AppPlace]) (item AppPlace, revision datastore.Revision[AppPlace], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appPlaceOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppPlaceRepository) UpdateOrCreate(ctx context.Context, initial AppPlace, updates ...datastore.Update[AppPlace]) (AppPlace, datastore.Revision[AppPlace], error) {
-	return typed.UpdateOrCreate(ctx, &r.appPlaceOperations, initial, updates...)
+func (r *AppPlaceRepository) UpdateOrCreate(ctx context.Context, initial AppPlace, updates ...datastore.Update[AppPlace]) (item AppPlace, revision datastore.Revision[AppPlace], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appPlaceOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppPlaceRepository) DeleteAndGet(ctx context.Context, key AppPlaceKey, preconditions ...datastore.Precondition[AppPlace]) (AppPlace, error) {
-	return typed.DeleteAndGet(ctx, &r.appPlaceOperations, key, preconditions...)
+func (r *AppPlaceRepository) DeleteAndGet(ctx context.Context, key AppPlaceKey, preconditions ...datastore.Precondition[AppPlace]) (item AppPlace, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appPlaceOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppPlaceRepository) ModifyItem(ctx context.Context, key AppPlaceKey, change func(*AppPlace) error) (AppPlace, datastore.Revision[AppPlace], error) {
-	return typed.ModifyItem(ctx, &r.appPlaceOperations, key, change)
+func (r *AppPlaceRepository) ModifyItem(ctx context.Context, key AppPlaceKey, change func(*AppPlace) error) (item AppPlace, revision datastore.Revision[AppPlace], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appPlaceOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *AppPlaceRepository) UpsertItem(ctx context.Context, key AppPlaceKey, change func(item *AppPlace, exists bool) error) (AppPlace, datastore.Revision[AppPlace], error) {
-	return typed.UpsertItem(ctx, &r.appPlaceOperations, key, change)
+func (r *AppPlaceRepository) UpsertItem(ctx context.Context, key AppPlaceKey, change func(item *AppPlace, exists bool) error) (item AppPlace, revision datastore.Revision[AppPlace], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.appPlaceOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -1378,8 +1407,9 @@ func newAppMemoRepository(c *typed.Client) *AppMemoRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppMemoRepository) GetItem(ctx context.Context, key AppMemoKey) (AppMemo, datastore.Revision[AppMemo], error) {
-	return typed.GetItem(ctx, &r.appMemoOperations, key)
+func (r *AppMemoRepository) GetItem(ctx context.Context, key AppMemoKey) (item AppMemo, revision datastore.Revision[AppMemo], err error) {
+	revision, err = typed.GetItem(ctx, &r.appMemoOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -1400,33 +1430,38 @@ func (r *AppMemoRepository) DeleteItem(ctx context.Context, key AppMemoKey, prec
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppMemoRepository) UpdateAndGet(ctx context.Context, key AppMemoKey, args ...datastore.UpdateArg[AppMemo]) (AppMemo, datastore.Revision[AppMemo], error) {
-	return typed.UpdateAndGet(ctx, &r.appMemoOperations, key, args...)
+func (r *AppMemoRepository) UpdateAndGet(ctx context.Context, key AppMemoKey, args ...datastore.UpdateArg[AppMemo]) (item AppMemo, revision datastore.Revision[AppMemo], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appMemoOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppMemoRepository) UpdateOrCreate(ctx context.Context, initial AppMemo, updates ...datastore.Update[AppMemo]) (AppMemo, datastore.Revision[AppMemo], error) {
-	return typed.UpdateOrCreate(ctx, &r.appMemoOperations, initial, updates...)
+func (r *AppMemoRepository) UpdateOrCreate(ctx context.Context, initial AppMemo, updates ...datastore.Update[AppMemo]) (item AppMemo, revision datastore.Revision[AppMemo], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appMemoOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppMemoRepository) DeleteAndGet(ctx context.Context, key AppMemoKey, preconditions ...datastore.Precondition[AppMemo]) (AppMemo, error) {
-	return typed.DeleteAndGet(ctx, &r.appMemoOperations, key, preconditions...)
+func (r *AppMemoRepository) DeleteAndGet(ctx context.Context, key AppMemoKey, preconditions ...datastore.Precondition[AppMemo]) (item AppMemo, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appMemoOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppMemoRepository) ModifyItem(ctx context.Context, key AppMemoKey, change func(*AppMemo) error) (AppMemo, datastore.Revision[AppMemo], error) {
-	return typed.ModifyItem(ctx, &r.appMemoOperations, key, change)
+func (r *AppMemoRepository) ModifyItem(ctx context.Context, key AppMemoKey, change func(*AppMemo) error) (item AppMemo, revision datastore.Revision[AppMemo], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appMemoOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *AppMemoRepository) UpsertItem(ctx context.Context, key AppMemoKey, change func(item *AppMemo, exists bool) error) (AppMemo, datastore.Revision[AppMemo], error) {
-	return typed.UpsertItem(ctx, &r.appMemoOperations, key, change)
+func (r *AppMemoRepository) UpsertItem(ctx context.Context, key AppMemoKey, change func(item *AppMemo, exists bool) error) (item AppMemo, revision datastore.Revision[AppMemo], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.appMemoOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

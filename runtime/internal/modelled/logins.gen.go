@@ -87,8 +87,9 @@ func newLoginsRepository(c *typed.Client) *LoginsRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *LoginsRepository) GetItem(ctx context.Context, key LoginKey) (Login, datastore.Revision[Login], error) {
-	return typed.GetItem(ctx, &r.loginsOperations, key)
+func (r *LoginsRepository) GetItem(ctx context.Context, key LoginKey) (item Login, revision datastore.Revision[Login], err error) {
+	revision, err = typed.GetItem(ctx, &r.loginsOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -109,33 +110,38 @@ func (r *LoginsRepository) DeleteItem(ctx context.Context, key LoginKey, precond
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *LoginsRepository) UpdateAndGet(ctx context.Context, key LoginKey, args ...datastore.UpdateArg[Login]) (Login, datastore.Revision[Login], error) {
-	return typed.UpdateAndGet(ctx, &r.loginsOperations, key, args...)
+func (r *LoginsRepository) UpdateAndGet(ctx context.Context, key LoginKey, args ...datastore.UpdateArg[Login]) (item Login, revision datastore.Revision[Login], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.loginsOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *LoginsRepository) UpdateOrCreate(ctx context.Context, initial Login, updates ...datastore.Update[Login]) (Login, datastore.Revision[Login], error) {
-	return typed.UpdateOrCreate(ctx, &r.loginsOperations, initial, updates...)
+func (r *LoginsRepository) UpdateOrCreate(ctx context.Context, initial Login, updates ...datastore.Update[Login]) (item Login, revision datastore.Revision[Login], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.loginsOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *LoginsRepository) DeleteAndGet(ctx context.Context, key LoginKey, preconditions ...datastore.Precondition[Login]) (Login, error) {
-	return typed.DeleteAndGet(ctx, &r.loginsOperations, key, preconditions...)
+func (r *LoginsRepository) DeleteAndGet(ctx context.Context, key LoginKey, preconditions ...datastore.Precondition[Login]) (item Login, err error) {
+	err = typed.DeleteAndGet(ctx, &r.loginsOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *LoginsRepository) ModifyItem(ctx context.Context, key LoginKey, change func(*Login) error) (Login, datastore.Revision[Login], error) {
-	return typed.ModifyItem(ctx, &r.loginsOperations, key, change)
+func (r *LoginsRepository) ModifyItem(ctx context.Context, key LoginKey, change func(*Login) error) (item Login, revision datastore.Revision[Login], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.loginsOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *LoginsRepository) UpsertItem(ctx context.Context, key LoginKey, change func(item *Login, exists bool) error) (Login, datastore.Revision[Login], error) {
-	return typed.UpsertItem(ctx, &r.loginsOperations, key, change)
+func (r *LoginsRepository) UpsertItem(ctx context.Context, key LoginKey, change func(item *Login, exists bool) error) (item Login, revision datastore.Revision[Login], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.loginsOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

@@ -155,8 +155,9 @@ func newPlainRepository(c *typed.Client) *PlainRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *PlainRepository) GetItem(ctx context.Context, key PlainKey) (PlainItem, datastore.Revision[PlainItem], error) {
-	return typed.GetItem(ctx, &r.plainOperations, key)
+func (r *PlainRepository) GetItem(ctx context.Context, key PlainKey) (item PlainItem, revision datastore.Revision[PlainItem], err error) {
+	revision, err = typed.GetItem(ctx, &r.plainOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -177,27 +178,31 @@ func (r *PlainRepository) DeleteItem(ctx context.Context, key PlainKey, precondi
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *PlainRepository) UpdateAndGet(ctx context.Context, key PlainKey, args ...datastore.UpdateArg[PlainItem]) (PlainItem, datastore.Revision[PlainItem], error) {
-	return typed.UpdateAndGet(ctx, &r.plainOperations, key, args...)
+func (r *PlainRepository) UpdateAndGet(ctx context.Context, key PlainKey, args ...datastore.UpdateArg[PlainItem]) (item PlainItem, revision datastore.Revision[PlainItem], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.plainOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *PlainRepository) UpdateOrCreate(ctx context.Context, initial PlainItem, updates ...datastore.Update[PlainItem]) (PlainItem, datastore.Revision[PlainItem], error) {
-	return typed.UpdateOrCreate(ctx, &r.plainOperations, initial, updates...)
+func (r *PlainRepository) UpdateOrCreate(ctx context.Context, initial PlainItem, updates ...datastore.Update[PlainItem]) (item PlainItem, revision datastore.Revision[PlainItem], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.plainOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *PlainRepository) DeleteAndGet(ctx context.Context, key PlainKey, preconditions ...datastore.Precondition[PlainItem]) (PlainItem, error) {
-	return typed.DeleteAndGet(ctx, &r.plainOperations, key, preconditions...)
+func (r *PlainRepository) DeleteAndGet(ctx context.Context, key PlainKey, preconditions ...datastore.Precondition[PlainItem]) (item PlainItem, err error) {
+	err = typed.DeleteAndGet(ctx, &r.plainOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *PlainRepository) ModifyItem(ctx context.Context, key PlainKey, change func(*PlainItem) error) (PlainItem, datastore.Revision[PlainItem], error) {
-	return typed.ModifyItem(ctx, &r.plainOperations, key, change)
+func (r *PlainRepository) ModifyItem(ctx context.Context, key PlainKey, change func(*PlainItem) error) (item PlainItem, revision datastore.Revision[PlainItem], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.plainOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -295,8 +300,9 @@ func newPlainInvoiceRepository(c *typed.Client) *PlainInvoiceRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *PlainInvoiceRepository) GetItem(ctx context.Context, key PlainKey) (PlainInvoice, datastore.Revision[PlainInvoice], error) {
-	return typed.GetItem(ctx, &r.plainInvoiceOperations, key)
+func (r *PlainInvoiceRepository) GetItem(ctx context.Context, key PlainKey) (item PlainInvoice, revision datastore.Revision[PlainInvoice], err error) {
+	revision, err = typed.GetItem(ctx, &r.plainInvoiceOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -317,33 +323,38 @@ func (r *PlainInvoiceRepository) DeleteItem(ctx context.Context, key PlainKey, p
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *PlainInvoiceRepository) UpdateAndGet(ctx context.Context, key PlainKey, args ...datastore.UpdateArg[PlainInvoice]) (PlainInvoice, datastore.Revision[PlainInvoice], error) {
-	return typed.UpdateAndGet(ctx, &r.plainInvoiceOperations, key, args...)
+func (r *PlainInvoiceRepository) UpdateAndGet(ctx context.Context, key PlainKey, args ...datastore.UpdateArg[PlainInvoice]) (item PlainInvoice, revision datastore.Revision[PlainInvoice], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.plainInvoiceOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *PlainInvoiceRepository) UpdateOrCreate(ctx context.Context, initial PlainInvoice, updates ...datastore.Update[PlainInvoice]) (PlainInvoice, datastore.Revision[PlainInvoice], error) {
-	return typed.UpdateOrCreate(ctx, &r.plainInvoiceOperations, initial, updates...)
+func (r *PlainInvoiceRepository) UpdateOrCreate(ctx context.Context, initial PlainInvoice, updates ...datastore.Update[PlainInvoice]) (item PlainInvoice, revision datastore.Revision[PlainInvoice], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.plainInvoiceOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *PlainInvoiceRepository) DeleteAndGet(ctx context.Context, key PlainKey, preconditions ...datastore.Precondition[PlainInvoice]) (PlainInvoice, error) {
-	return typed.DeleteAndGet(ctx, &r.plainInvoiceOperations, key, preconditions...)
+func (r *PlainInvoiceRepository) DeleteAndGet(ctx context.Context, key PlainKey, preconditions ...datastore.Precondition[PlainInvoice]) (item PlainInvoice, err error) {
+	err = typed.DeleteAndGet(ctx, &r.plainInvoiceOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *PlainInvoiceRepository) ModifyItem(ctx context.Context, key PlainKey, change func(*PlainInvoice) error) (PlainInvoice, datastore.Revision[PlainInvoice], error) {
-	return typed.ModifyItem(ctx, &r.plainInvoiceOperations, key, change)
+func (r *PlainInvoiceRepository) ModifyItem(ctx context.Context, key PlainKey, change func(*PlainInvoice) error) (item PlainInvoice, revision datastore.Revision[PlainInvoice], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.plainInvoiceOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *PlainInvoiceRepository) UpsertItem(ctx context.Context, key PlainKey, change func(item *PlainInvoice, exists bool) error) (PlainInvoice, datastore.Revision[PlainInvoice], error) {
-	return typed.UpsertItem(ctx, &r.plainInvoiceOperations, key, change)
+func (r *PlainInvoiceRepository) UpsertItem(ctx context.Context, key PlainKey, change func(item *PlainInvoice, exists bool) error) (item PlainInvoice, revision datastore.Revision[PlainInvoice], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.plainInvoiceOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

@@ -179,8 +179,9 @@ func newTasksRepository(c *typed.Client) *TasksRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *TasksRepository) GetItem(ctx context.Context, key TaskKey) (Task, datastore.Revision[Task], error) {
-	return typed.GetItem(ctx, &r.tasksOperations, key)
+func (r *TasksRepository) GetItem(ctx context.Context, key TaskKey) (item Task, revision datastore.Revision[Task], err error) {
+	revision, err = typed.GetItem(ctx, &r.tasksOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -201,27 +202,31 @@ func (r *TasksRepository) DeleteItem(ctx context.Context, key TaskKey, precondit
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *TasksRepository) UpdateAndGet(ctx context.Context, key TaskKey, args ...datastore.UpdateArg[Task]) (Task, datastore.Revision[Task], error) {
-	return typed.UpdateAndGet(ctx, &r.tasksOperations, key, args...)
+func (r *TasksRepository) UpdateAndGet(ctx context.Context, key TaskKey, args ...datastore.UpdateArg[Task]) (item Task, revision datastore.Revision[Task], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.tasksOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *TasksRepository) UpdateOrCreate(ctx context.Context, initial Task, updates ...datastore.Update[Task]) (Task, datastore.Revision[Task], error) {
-	return typed.UpdateOrCreate(ctx, &r.tasksOperations, initial, updates...)
+func (r *TasksRepository) UpdateOrCreate(ctx context.Context, initial Task, updates ...datastore.Update[Task]) (item Task, revision datastore.Revision[Task], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.tasksOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *TasksRepository) DeleteAndGet(ctx context.Context, key TaskKey, preconditions ...datastore.Precondition[Task]) (Task, error) {
-	return typed.DeleteAndGet(ctx, &r.tasksOperations, key, preconditions...)
+func (r *TasksRepository) DeleteAndGet(ctx context.Context, key TaskKey, preconditions ...datastore.Precondition[Task]) (item Task, err error) {
+	err = typed.DeleteAndGet(ctx, &r.tasksOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *TasksRepository) ModifyItem(ctx context.Context, key TaskKey, change func(*Task) error) (Task, datastore.Revision[Task], error) {
-	return typed.ModifyItem(ctx, &r.tasksOperations, key, change)
+func (r *TasksRepository) ModifyItem(ctx context.Context, key TaskKey, change func(*Task) error) (item Task, revision datastore.Revision[Task], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.tasksOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -325,8 +330,9 @@ func newTasksTaskRepository(c *typed.Client) *TasksTaskRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *TasksTaskRepository) GetItem(ctx context.Context, key TaskTaskKey) (TaskTask, datastore.Revision[TaskTask], error) {
-	return typed.GetItem(ctx, &r.tasksTaskOperations, key)
+func (r *TasksTaskRepository) GetItem(ctx context.Context, key TaskTaskKey) (item TaskTask, revision datastore.Revision[TaskTask], err error) {
+	revision, err = typed.GetItem(ctx, &r.tasksTaskOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -347,33 +353,38 @@ func (r *TasksTaskRepository) DeleteItem(ctx context.Context, key TaskTaskKey, p
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *TasksTaskRepository) UpdateAndGet(ctx context.Context, key TaskTaskKey, args ...datastore.UpdateArg[TaskTask]) (TaskTask, datastore.Revision[TaskTask], error) {
-	return typed.UpdateAndGet(ctx, &r.tasksTaskOperations, key, args...)
+func (r *TasksTaskRepository) UpdateAndGet(ctx context.Context, key TaskTaskKey, args ...datastore.UpdateArg[TaskTask]) (item TaskTask, revision datastore.Revision[TaskTask], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.tasksTaskOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *TasksTaskRepository) UpdateOrCreate(ctx context.Context, initial TaskTask, updates ...datastore.Update[TaskTask]) (TaskTask, datastore.Revision[TaskTask], error) {
-	return typed.UpdateOrCreate(ctx, &r.tasksTaskOperations, initial, updates...)
+func (r *TasksTaskRepository) UpdateOrCreate(ctx context.Context, initial TaskTask, updates ...datastore.Update[TaskTask]) (item TaskTask, revision datastore.Revision[TaskTask], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.tasksTaskOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *TasksTaskRepository) DeleteAndGet(ctx context.Context, key TaskTaskKey, preconditions ...datastore.Precondition[TaskTask]) (TaskTask, error) {
-	return typed.DeleteAndGet(ctx, &r.tasksTaskOperations, key, preconditions...)
+func (r *TasksTaskRepository) DeleteAndGet(ctx context.Context, key TaskTaskKey, preconditions ...datastore.Precondition[TaskTask]) (item TaskTask, err error) {
+	err = typed.DeleteAndGet(ctx, &r.tasksTaskOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *TasksTaskRepository) ModifyItem(ctx context.Context, key TaskTaskKey, change func(*TaskTask) error) (TaskTask, datastore.Revision[TaskTask], error) {
-	return typed.ModifyItem(ctx, &r.tasksTaskOperations, key, change)
+func (r *TasksTaskRepository) ModifyItem(ctx context.Context, key TaskTaskKey, change func(*TaskTask) error) (item TaskTask, revision datastore.Revision[TaskTask], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.tasksTaskOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *TasksTaskRepository) UpsertItem(ctx context.Context, key TaskTaskKey, change func(item *TaskTask, exists bool) error) (TaskTask, datastore.Revision[TaskTask], error) {
-	return typed.UpsertItem(ctx, &r.tasksTaskOperations, key, change)
+func (r *TasksTaskRepository) UpsertItem(ctx context.Context, key TaskTaskKey, change func(item *TaskTask, exists bool) error) (item TaskTask, revision datastore.Revision[TaskTask], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.tasksTaskOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

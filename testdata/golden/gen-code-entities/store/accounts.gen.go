@@ -127,8 +127,9 @@ func newAccountsRepository(c *typed.Client) *AccountsRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AccountsRepository) GetItem(ctx context.Context, key AccountKey) (Account, datastore.Revision[Account], error) {
-	return typed.GetItem(ctx, &r.accountsOperations, key)
+func (r *AccountsRepository) GetItem(ctx context.Context, key AccountKey) (item Account, revision datastore.Revision[Account], err error) {
+	revision, err = typed.GetItem(ctx, &r.accountsOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -149,27 +150,31 @@ func (r *AccountsRepository) DeleteItem(ctx context.Context, key AccountKey, pre
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AccountsRepository) UpdateAndGet(ctx context.Context, key AccountKey, args ...datastore.UpdateArg[Account]) (Account, datastore.Revision[Account], error) {
-	return typed.UpdateAndGet(ctx, &r.accountsOperations, key, args...)
+func (r *AccountsRepository) UpdateAndGet(ctx context.Context, key AccountKey, args ...datastore.UpdateArg[Account]) (item Account, revision datastore.Revision[Account], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.accountsOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AccountsRepository) UpdateOrCreate(ctx context.Context, initial Account, updates ...datastore.Update[Account]) (Account, datastore.Revision[Account], error) {
-	return typed.UpdateOrCreate(ctx, &r.accountsOperations, initial, updates...)
+func (r *AccountsRepository) UpdateOrCreate(ctx context.Context, initial Account, updates ...datastore.Update[Account]) (item Account, revision datastore.Revision[Account], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.accountsOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AccountsRepository) DeleteAndGet(ctx context.Context, key AccountKey, preconditions ...datastore.Precondition[Account]) (Account, error) {
-	return typed.DeleteAndGet(ctx, &r.accountsOperations, key, preconditions...)
+func (r *AccountsRepository) DeleteAndGet(ctx context.Context, key AccountKey, preconditions ...datastore.Precondition[Account]) (item Account, err error) {
+	err = typed.DeleteAndGet(ctx, &r.accountsOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AccountsRepository) ModifyItem(ctx context.Context, key AccountKey, change func(*Account) error) (Account, datastore.Revision[Account], error) {
-	return typed.ModifyItem(ctx, &r.accountsOperations, key, change)
+func (r *AccountsRepository) ModifyItem(ctx context.Context, key AccountKey, change func(*Account) error) (item Account, revision datastore.Revision[Account], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.accountsOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -265,8 +270,9 @@ func newAccountsProfileRepository(c *typed.Client) *AccountsProfileRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AccountsProfileRepository) GetItem(ctx context.Context, key AccountKey) (AccountProfile, datastore.Revision[AccountProfile], error) {
-	return typed.GetItem(ctx, &r.accountsProfileOperations, key)
+func (r *AccountsProfileRepository) GetItem(ctx context.Context, key AccountKey) (item AccountProfile, revision datastore.Revision[AccountProfile], err error) {
+	revision, err = typed.GetItem(ctx, &r.accountsProfileOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -287,33 +293,38 @@ func (r *AccountsProfileRepository) DeleteItem(ctx context.Context, key AccountK
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AccountsProfileRepository) UpdateAndGet(ctx context.Context, key AccountKey, args ...datastore.UpdateArg[AccountProfile]) (AccountProfile, datastore.Revision[AccountProfile], error) {
-	return typed.UpdateAndGet(ctx, &r.accountsProfileOperations, key, args...)
+func (r *AccountsProfileRepository) UpdateAndGet(ctx context.Context, key AccountKey, args ...datastore.UpdateArg[AccountProfile]) (item AccountProfile, revision datastore.Revision[AccountProfile], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.accountsProfileOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AccountsProfileRepository) UpdateOrCreate(ctx context.Context, initial AccountProfile, updates ...datastore.Update[AccountProfile]) (AccountProfile, datastore.Revision[AccountProfile], error) {
-	return typed.UpdateOrCreate(ctx, &r.accountsProfileOperations, initial, updates...)
+func (r *AccountsProfileRepository) UpdateOrCreate(ctx context.Context, initial AccountProfile, updates ...datastore.Update[AccountProfile]) (item AccountProfile, revision datastore.Revision[AccountProfile], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.accountsProfileOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AccountsProfileRepository) DeleteAndGet(ctx context.Context, key AccountKey, preconditions ...datastore.Precondition[AccountProfile]) (AccountProfile, error) {
-	return typed.DeleteAndGet(ctx, &r.accountsProfileOperations, key, preconditions...)
+func (r *AccountsProfileRepository) DeleteAndGet(ctx context.Context, key AccountKey, preconditions ...datastore.Precondition[AccountProfile]) (item AccountProfile, err error) {
+	err = typed.DeleteAndGet(ctx, &r.accountsProfileOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AccountsProfileRepository) ModifyItem(ctx context.Context, key AccountKey, change func(*AccountProfile) error) (AccountProfile, datastore.Revision[AccountProfile], error) {
-	return typed.ModifyItem(ctx, &r.accountsProfileOperations, key, change)
+func (r *AccountsProfileRepository) ModifyItem(ctx context.Context, key AccountKey, change func(*AccountProfile) error) (item AccountProfile, revision datastore.Revision[AccountProfile], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.accountsProfileOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *AccountsProfileRepository) UpsertItem(ctx context.Context, key AccountKey, change func(item *AccountProfile, exists bool) error) (AccountProfile, datastore.Revision[AccountProfile], error) {
-	return typed.UpsertItem(ctx, &r.accountsProfileOperations, key, change)
+func (r *AccountsProfileRepository) UpsertItem(ctx context.Context, key AccountKey, change func(item *AccountProfile, exists bool) error) (item AccountProfile, revision datastore.Revision[AccountProfile], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.accountsProfileOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

@@ -227,8 +227,9 @@ func newAppStoreRepository(c *typed.Client) *AppStoreRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppStoreRepository) GetItem(ctx context.Context, key AppStoreKey) (AppStoreItem, datastore.Revision[AppStoreItem], error) {
-	return typed.GetItem(ctx, &r.appStoreOperations, key)
+func (r *AppStoreRepository) GetItem(ctx context.Context, key AppStoreKey) (item AppStoreItem, revision datastore.Revision[AppStoreItem], err error) {
+	revision, err = typed.GetItem(ctx, &r.appStoreOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -249,27 +250,31 @@ func (r *AppStoreRepository) DeleteItem(ctx context.Context, key AppStoreKey, pr
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppStoreRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreItem]) (AppStoreItem, datastore.Revision[AppStoreItem], error) {
-	return typed.UpdateAndGet(ctx, &r.appStoreOperations, key, args...)
+func (r *AppStoreRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreItem]) (item AppStoreItem, revision datastore.Revision[AppStoreItem], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appStoreOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppStoreRepository) UpdateOrCreate(ctx context.Context, initial AppStoreItem, updates ...datastore.Update[AppStoreItem]) (AppStoreItem, datastore.Revision[AppStoreItem], error) {
-	return typed.UpdateOrCreate(ctx, &r.appStoreOperations, initial, updates...)
+func (r *AppStoreRepository) UpdateOrCreate(ctx context.Context, initial AppStoreItem, updates ...datastore.Update[AppStoreItem]) (item AppStoreItem, revision datastore.Revision[AppStoreItem], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appStoreOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppStoreRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreItem]) (AppStoreItem, error) {
-	return typed.DeleteAndGet(ctx, &r.appStoreOperations, key, preconditions...)
+func (r *AppStoreRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreItem]) (item AppStoreItem, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appStoreOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppStoreRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreItem) error) (AppStoreItem, datastore.Revision[AppStoreItem], error) {
-	return typed.ModifyItem(ctx, &r.appStoreOperations, key, change)
+func (r *AppStoreRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreItem) error) (item AppStoreItem, revision datastore.Revision[AppStoreItem], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appStoreOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -390,8 +395,9 @@ func newAppStoreUserRepository(c *typed.Client) *AppStoreUserRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppStoreUserRepository) GetItem(ctx context.Context, key AppStoreKey) (AppStoreUser, datastore.Revision[AppStoreUser], error) {
-	return typed.GetItem(ctx, &r.appStoreUserOperations, key)
+func (r *AppStoreUserRepository) GetItem(ctx context.Context, key AppStoreKey) (item AppStoreUser, revision datastore.Revision[AppStoreUser], err error) {
+	revision, err = typed.GetItem(ctx, &r.appStoreUserOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -412,33 +418,38 @@ func (r *AppStoreUserRepository) DeleteItem(ctx context.Context, key AppStoreKey
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppStoreUserRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreUser]) (AppStoreUser, datastore.Revision[AppStoreUser], error) {
-	return typed.UpdateAndGet(ctx, &r.appStoreUserOperations, key, args...)
+func (r *AppStoreUserRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreUser]) (item AppStoreUser, revision datastore.Revision[AppStoreUser], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appStoreUserOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppStoreUserRepository) UpdateOrCreate(ctx context.Context, initial AppStoreUser, updates ...datastore.Update[AppStoreUser]) (AppStoreUser, datastore.Revision[AppStoreUser], error) {
-	return typed.UpdateOrCreate(ctx, &r.appStoreUserOperations, initial, updates...)
+func (r *AppStoreUserRepository) UpdateOrCreate(ctx context.Context, initial AppStoreUser, updates ...datastore.Update[AppStoreUser]) (item AppStoreUser, revision datastore.Revision[AppStoreUser], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appStoreUserOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppStoreUserRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreUser]) (AppStoreUser, error) {
-	return typed.DeleteAndGet(ctx, &r.appStoreUserOperations, key, preconditions...)
+func (r *AppStoreUserRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreUser]) (item AppStoreUser, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appStoreUserOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppStoreUserRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreUser) error) (AppStoreUser, datastore.Revision[AppStoreUser], error) {
-	return typed.ModifyItem(ctx, &r.appStoreUserOperations, key, change)
+func (r *AppStoreUserRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreUser) error) (item AppStoreUser, revision datastore.Revision[AppStoreUser], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appStoreUserOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *AppStoreUserRepository) UpsertItem(ctx context.Context, key AppStoreKey, change func(item *AppStoreUser, exists bool) error) (AppStoreUser, datastore.Revision[AppStoreUser], error) {
-	return typed.UpsertItem(ctx, &r.appStoreUserOperations, key, change)
+func (r *AppStoreUserRepository) UpsertItem(ctx context.Context, key AppStoreKey, change func(item *AppStoreUser, exists bool) error) (item AppStoreUser, revision datastore.Revision[AppStoreUser], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.appStoreUserOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -569,8 +580,9 @@ func newAppStoreScanRepository(c *typed.Client) *AppStoreScanRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppStoreScanRepository) GetItem(ctx context.Context, key AppStoreKey) (AppStoreScan, datastore.Revision[AppStoreScan], error) {
-	return typed.GetItem(ctx, &r.appStoreScanOperations, key)
+func (r *AppStoreScanRepository) GetItem(ctx context.Context, key AppStoreKey) (item AppStoreScan, revision datastore.Revision[AppStoreScan], err error) {
+	revision, err = typed.GetItem(ctx, &r.appStoreScanOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -591,33 +603,38 @@ func (r *AppStoreScanRepository) DeleteItem(ctx context.Context, key AppStoreKey
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppStoreScanRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreScan]) (AppStoreScan, datastore.Revision[AppStoreScan], error) {
-	return typed.UpdateAndGet(ctx, &r.appStoreScanOperations, key, args...)
+func (r *AppStoreScanRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreScan]) (item AppStoreScan, revision datastore.Revision[AppStoreScan], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appStoreScanOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppStoreScanRepository) UpdateOrCreate(ctx context.Context, initial AppStoreScan, updates ...datastore.Update[AppStoreScan]) (AppStoreScan, datastore.Revision[AppStoreScan], error) {
-	return typed.UpdateOrCreate(ctx, &r.appStoreScanOperations, initial, updates...)
+func (r *AppStoreScanRepository) UpdateOrCreate(ctx context.Context, initial AppStoreScan, updates ...datastore.Update[AppStoreScan]) (item AppStoreScan, revision datastore.Revision[AppStoreScan], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appStoreScanOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppStoreScanRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreScan]) (AppStoreScan, error) {
-	return typed.DeleteAndGet(ctx, &r.appStoreScanOperations, key, preconditions...)
+func (r *AppStoreScanRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreScan]) (item AppStoreScan, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appStoreScanOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppStoreScanRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreScan) error) (AppStoreScan, datastore.Revision[AppStoreScan], error) {
-	return typed.ModifyItem(ctx, &r.appStoreScanOperations, key, change)
+func (r *AppStoreScanRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreScan) error) (item AppStoreScan, revision datastore.Revision[AppStoreScan], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appStoreScanOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *AppStoreScanRepository) UpsertItem(ctx context.Context, key AppStoreKey, change func(item *AppStoreScan, exists bool) error) (AppStoreScan, datastore.Revision[AppStoreScan], error) {
-	return typed.UpsertItem(ctx, &r.appStoreScanOperations, key, change)
+func (r *AppStoreScanRepository) UpsertItem(ctx context.Context, key AppStoreKey, change func(item *AppStoreScan, exists bool) error) (item AppStoreScan, revision datastore.Revision[AppStoreScan], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.appStoreScanOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

@@ -310,8 +310,9 @@ func newAppRepository(c *typed.Client) *AppRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppRepository) GetItem(ctx context.Context, key AppKey) (AppItem, datastore.Revision[AppItem], error) {
-	return typed.GetItem(ctx, &r.appOperations, key)
+func (r *AppRepository) GetItem(ctx context.Context, key AppKey) (item AppItem, revision datastore.Revision[AppItem], err error) {
+	revision, err = typed.GetItem(ctx, &r.appOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -332,27 +333,31 @@ func (r *AppRepository) DeleteItem(ctx context.Context, key AppKey, precondition
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppRepository) UpdateAndGet(ctx context.Context, key AppKey, args ...datastore.UpdateArg[AppItem]) (AppItem, datastore.Revision[AppItem], error) {
-	return typed.UpdateAndGet(ctx, &r.appOperations, key, args...)
+func (r *AppRepository) UpdateAndGet(ctx context.Context, key AppKey, args ...datastore.UpdateArg[AppItem]) (item AppItem, revision datastore.Revision[AppItem], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppRepository) UpdateOrCreate(ctx context.Context, initial AppItem, updates ...datastore.Update[AppItem]) (AppItem, datastore.Revision[AppItem], error) {
-	return typed.UpdateOrCreate(ctx, &r.appOperations, initial, updates...)
+func (r *AppRepository) UpdateOrCreate(ctx context.Context, initial AppItem, updates ...datastore.Update[AppItem]) (item AppItem, revision datastore.Revision[AppItem], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppRepository) DeleteAndGet(ctx context.Context, key AppKey, preconditions ...datastore.Precondition[AppItem]) (AppItem, error) {
-	return typed.DeleteAndGet(ctx, &r.appOperations, key, preconditions...)
+func (r *AppRepository) DeleteAndGet(ctx context.Context, key AppKey, preconditions ...datastore.Precondition[AppItem]) (item AppItem, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppRepository) ModifyItem(ctx context.Context, key AppKey, change func(*AppItem) error) (AppItem, datastore.Revision[AppItem], error) {
-	return typed.ModifyItem(ctx, &r.appOperations, key, change)
+func (r *AppRepository) ModifyItem(ctx context.Context, key AppKey, change func(*AppItem) error) (item AppItem, revision datastore.Revision[AppItem], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -456,8 +461,9 @@ func newAppInvoiceRepository(c *typed.Client) *AppInvoiceRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppInvoiceRepository) GetItem(ctx context.Context, key AppInvoiceKey) (AppInvoice, datastore.Revision[AppInvoice], error) {
-	return typed.GetItem(ctx, &r.appInvoiceOperations, key)
+func (r *AppInvoiceRepository) GetItem(ctx context.Context, key AppInvoiceKey) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
+	revision, err = typed.GetItem(ctx, &r.appInvoiceOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -478,33 +484,38 @@ func (r *AppInvoiceRepository) DeleteItem(ctx context.Context, key AppInvoiceKey
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppInvoiceRepository) UpdateAndGet(ctx context.Context, key AppInvoiceKey, args ...datastore.UpdateArg[AppInvoice]) (AppInvoice, datastore.Revision[AppInvoice], error) {
-	return typed.UpdateAndGet(ctx, &r.appInvoiceOperations, key, args...)
+func (r *AppInvoiceRepository) UpdateAndGet(ctx context.Context, key AppInvoiceKey, args ...datastore.UpdateArg[AppInvoice]) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appInvoiceOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppInvoiceRepository) UpdateOrCreate(ctx context.Context, initial AppInvoice, updates ...datastore.Update[AppInvoice]) (AppInvoice, datastore.Revision[AppInvoice], error) {
-	return typed.UpdateOrCreate(ctx, &r.appInvoiceOperations, initial, updates...)
+func (r *AppInvoiceRepository) UpdateOrCreate(ctx context.Context, initial AppInvoice, updates ...datastore.Update[AppInvoice]) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appInvoiceOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppInvoiceRepository) DeleteAndGet(ctx context.Context, key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) (AppInvoice, error) {
-	return typed.DeleteAndGet(ctx, &r.appInvoiceOperations, key, preconditions...)
+func (r *AppInvoiceRepository) DeleteAndGet(ctx context.Context, key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) (item AppInvoice, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appInvoiceOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppInvoiceRepository) ModifyItem(ctx context.Context, key AppInvoiceKey, change func(*AppInvoice) error) (AppInvoice, datastore.Revision[AppInvoice], error) {
-	return typed.ModifyItem(ctx, &r.appInvoiceOperations, key, change)
+func (r *AppInvoiceRepository) ModifyItem(ctx context.Context, key AppInvoiceKey, change func(*AppInvoice) error) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appInvoiceOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *AppInvoiceRepository) UpsertItem(ctx context.Context, key AppInvoiceKey, change func(item *AppInvoice, exists bool) error) (AppInvoice, datastore.Revision[AppInvoice], error) {
-	return typed.UpsertItem(ctx, &r.appInvoiceOperations, key, change)
+func (r *AppInvoiceRepository) UpsertItem(ctx context.Context, key AppInvoiceKey, change func(item *AppInvoice, exists bool) error) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.appInvoiceOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -653,8 +664,9 @@ func newAppMemberRepository(c *typed.Client) *AppMemberRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AppMemberRepository) GetItem(ctx context.Context, key AppMemberKey) (AppMember, datastore.Revision[AppMember], error) {
-	return typed.GetItem(ctx, &r.appMemberOperations, key)
+func (r *AppMemberRepository) GetItem(ctx context.Context, key AppMemberKey) (item AppMember, revision datastore.Revision[AppMember], err error) {
+	revision, err = typed.GetItem(ctx, &r.appMemberOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -675,33 +687,38 @@ func (r *AppMemberRepository) DeleteItem(ctx context.Context, key AppMemberKey, 
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AppMemberRepository) UpdateAndGet(ctx context.Context, key AppMemberKey, args ...datastore.UpdateArg[AppMember]) (AppMember, datastore.Revision[AppMember], error) {
-	return typed.UpdateAndGet(ctx, &r.appMemberOperations, key, args...)
+func (r *AppMemberRepository) UpdateAndGet(ctx context.Context, key AppMemberKey, args ...datastore.UpdateArg[AppMember]) (item AppMember, revision datastore.Revision[AppMember], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.appMemberOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AppMemberRepository) UpdateOrCreate(ctx context.Context, initial AppMember, updates ...datastore.Update[AppMember]) (AppMember, datastore.Revision[AppMember], error) {
-	return typed.UpdateOrCreate(ctx, &r.appMemberOperations, initial, updates...)
+func (r *AppMemberRepository) UpdateOrCreate(ctx context.Context, initial AppMember, updates ...datastore.Update[AppMember]) (item AppMember, revision datastore.Revision[AppMember], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.appMemberOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AppMemberRepository) DeleteAndGet(ctx context.Context, key AppMemberKey, preconditions ...datastore.Precondition[AppMember]) (AppMember, error) {
-	return typed.DeleteAndGet(ctx, &r.appMemberOperations, key, preconditions...)
+func (r *AppMemberRepository) DeleteAndGet(ctx context.Context, key AppMemberKey, preconditions ...datastore.Precondition[AppMember]) (item AppMember, err error) {
+	err = typed.DeleteAndGet(ctx, &r.appMemberOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AppMemberRepository) ModifyItem(ctx context.Context, key AppMemberKey, change func(*AppMember) error) (AppMember, datastore.Revision[AppMember], error) {
-	return typed.ModifyItem(ctx, &r.appMemberOperations, key, change)
+func (r *AppMemberRepository) ModifyItem(ctx context.Context, key AppMemberKey, change func(*AppMember) error) (item AppMember, revision datastore.Revision[AppMember], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.appMemberOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *AppMemberRepository) UpsertItem(ctx context.Context, key AppMemberKey, change func(item *AppMember, exists bool) error) (AppMember, datastore.Revision[AppMember], error) {
-	return typed.UpsertItem(ctx, &r.appMemberOperations, key, change)
+func (r *AppMemberRepository) UpsertItem(ctx context.Context, key AppMemberKey, change func(item *AppMember, exists bool) error) (item AppMember, revision datastore.Revision[AppMember], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.appMemberOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

@@ -161,8 +161,9 @@ func newAbTestRepository(c *typed.Client) *AbTestRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *AbTestRepository) GetItem(ctx context.Context, key AbTestKey) (AbTestItem, datastore.Revision[AbTestItem], error) {
-	return typed.GetItem(ctx, &r.abTestOperations, key)
+func (r *AbTestRepository) GetItem(ctx context.Context, key AbTestKey) (item AbTestItem, revision datastore.Revision[AbTestItem], err error) {
+	revision, err = typed.GetItem(ctx, &r.abTestOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -183,33 +184,38 @@ func (r *AbTestRepository) DeleteItem(ctx context.Context, key AbTestKey, precon
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *AbTestRepository) UpdateAndGet(ctx context.Context, key AbTestKey, args ...datastore.UpdateArg[AbTestItem]) (AbTestItem, datastore.Revision[AbTestItem], error) {
-	return typed.UpdateAndGet(ctx, &r.abTestOperations, key, args...)
+func (r *AbTestRepository) UpdateAndGet(ctx context.Context, key AbTestKey, args ...datastore.UpdateArg[AbTestItem]) (item AbTestItem, revision datastore.Revision[AbTestItem], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.abTestOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *AbTestRepository) UpdateOrCreate(ctx context.Context, initial AbTestItem, updates ...datastore.Update[AbTestItem]) (AbTestItem, datastore.Revision[AbTestItem], error) {
-	return typed.UpdateOrCreate(ctx, &r.abTestOperations, initial, updates...)
+func (r *AbTestRepository) UpdateOrCreate(ctx context.Context, initial AbTestItem, updates ...datastore.Update[AbTestItem]) (item AbTestItem, revision datastore.Revision[AbTestItem], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.abTestOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *AbTestRepository) DeleteAndGet(ctx context.Context, key AbTestKey, preconditions ...datastore.Precondition[AbTestItem]) (AbTestItem, error) {
-	return typed.DeleteAndGet(ctx, &r.abTestOperations, key, preconditions...)
+func (r *AbTestRepository) DeleteAndGet(ctx context.Context, key AbTestKey, preconditions ...datastore.Precondition[AbTestItem]) (item AbTestItem, err error) {
+	err = typed.DeleteAndGet(ctx, &r.abTestOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *AbTestRepository) ModifyItem(ctx context.Context, key AbTestKey, change func(*AbTestItem) error) (AbTestItem, datastore.Revision[AbTestItem], error) {
-	return typed.ModifyItem(ctx, &r.abTestOperations, key, change)
+func (r *AbTestRepository) ModifyItem(ctx context.Context, key AbTestKey, change func(*AbTestItem) error) (item AbTestItem, revision datastore.Revision[AbTestItem], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.abTestOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *AbTestRepository) UpsertItem(ctx context.Context, key AbTestKey, change func(item *AbTestItem, exists bool) error) (AbTestItem, datastore.Revision[AbTestItem], error) {
-	return typed.UpsertItem(ctx, &r.abTestOperations, key, change)
+func (r *AbTestRepository) UpsertItem(ctx context.Context, key AbTestKey, change func(item *AbTestItem, exists bool) error) (item AbTestItem, revision datastore.Revision[AbTestItem], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.abTestOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

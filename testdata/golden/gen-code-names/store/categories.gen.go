@@ -70,8 +70,9 @@ func newCategoriesRepository(c *typed.Client) *CategoriesRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *CategoriesRepository) GetItem(ctx context.Context, key CategoryKey) (Category, datastore.Revision[Category], error) {
-	return typed.GetItem(ctx, &r.categoriesOperations, key)
+func (r *CategoriesRepository) GetItem(ctx context.Context, key CategoryKey) (item Category, revision datastore.Revision[Category], err error) {
+	revision, err = typed.GetItem(ctx, &r.categoriesOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -92,33 +93,38 @@ func (r *CategoriesRepository) DeleteItem(ctx context.Context, key CategoryKey, 
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *CategoriesRepository) UpdateAndGet(ctx context.Context, key CategoryKey, args ...datastore.UpdateArg[Category]) (Category, datastore.Revision[Category], error) {
-	return typed.UpdateAndGet(ctx, &r.categoriesOperations, key, args...)
+func (r *CategoriesRepository) UpdateAndGet(ctx context.Context, key CategoryKey, args ...datastore.UpdateArg[Category]) (item Category, revision datastore.Revision[Category], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.categoriesOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *CategoriesRepository) UpdateOrCreate(ctx context.Context, initial Category, updates ...datastore.Update[Category]) (Category, datastore.Revision[Category], error) {
-	return typed.UpdateOrCreate(ctx, &r.categoriesOperations, initial, updates...)
+func (r *CategoriesRepository) UpdateOrCreate(ctx context.Context, initial Category, updates ...datastore.Update[Category]) (item Category, revision datastore.Revision[Category], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.categoriesOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *CategoriesRepository) DeleteAndGet(ctx context.Context, key CategoryKey, preconditions ...datastore.Precondition[Category]) (Category, error) {
-	return typed.DeleteAndGet(ctx, &r.categoriesOperations, key, preconditions...)
+func (r *CategoriesRepository) DeleteAndGet(ctx context.Context, key CategoryKey, preconditions ...datastore.Precondition[Category]) (item Category, err error) {
+	err = typed.DeleteAndGet(ctx, &r.categoriesOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *CategoriesRepository) ModifyItem(ctx context.Context, key CategoryKey, change func(*Category) error) (Category, datastore.Revision[Category], error) {
-	return typed.ModifyItem(ctx, &r.categoriesOperations, key, change)
+func (r *CategoriesRepository) ModifyItem(ctx context.Context, key CategoryKey, change func(*Category) error) (item Category, revision datastore.Revision[Category], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.categoriesOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *CategoriesRepository) UpsertItem(ctx context.Context, key CategoryKey, change func(item *Category, exists bool) error) (Category, datastore.Revision[Category], error) {
-	return typed.UpsertItem(ctx, &r.categoriesOperations, key, change)
+func (r *CategoriesRepository) UpsertItem(ctx context.Context, key CategoryKey, change func(item *Category, exists bool) error) (item Category, revision datastore.Revision[Category], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.categoriesOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

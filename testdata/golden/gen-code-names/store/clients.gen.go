@@ -69,8 +69,9 @@ func newClientsRepository(c *typed.Client) *ClientsRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *ClientsRepository) GetItem(ctx context.Context, key ClientKey) (Client_, datastore.Revision[Client_], error) {
-	return typed.GetItem(ctx, &r.clientsOperations, key)
+func (r *ClientsRepository) GetItem(ctx context.Context, key ClientKey) (item Client_, revision datastore.Revision[Client_], err error) {
+	revision, err = typed.GetItem(ctx, &r.clientsOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -91,33 +92,38 @@ func (r *ClientsRepository) DeleteItem(ctx context.Context, key ClientKey, preco
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *ClientsRepository) UpdateAndGet(ctx context.Context, key ClientKey, args ...datastore.UpdateArg[Client_]) (Client_, datastore.Revision[Client_], error) {
-	return typed.UpdateAndGet(ctx, &r.clientsOperations, key, args...)
+func (r *ClientsRepository) UpdateAndGet(ctx context.Context, key ClientKey, args ...datastore.UpdateArg[Client_]) (item Client_, revision datastore.Revision[Client_], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.clientsOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *ClientsRepository) UpdateOrCreate(ctx context.Context, initial Client_, updates ...datastore.Update[Client_]) (Client_, datastore.Revision[Client_], error) {
-	return typed.UpdateOrCreate(ctx, &r.clientsOperations, initial, updates...)
+func (r *ClientsRepository) UpdateOrCreate(ctx context.Context, initial Client_, updates ...datastore.Update[Client_]) (item Client_, revision datastore.Revision[Client_], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.clientsOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *ClientsRepository) DeleteAndGet(ctx context.Context, key ClientKey, preconditions ...datastore.Precondition[Client_]) (Client_, error) {
-	return typed.DeleteAndGet(ctx, &r.clientsOperations, key, preconditions...)
+func (r *ClientsRepository) DeleteAndGet(ctx context.Context, key ClientKey, preconditions ...datastore.Precondition[Client_]) (item Client_, err error) {
+	err = typed.DeleteAndGet(ctx, &r.clientsOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *ClientsRepository) ModifyItem(ctx context.Context, key ClientKey, change func(*Client_) error) (Client_, datastore.Revision[Client_], error) {
-	return typed.ModifyItem(ctx, &r.clientsOperations, key, change)
+func (r *ClientsRepository) ModifyItem(ctx context.Context, key ClientKey, change func(*Client_) error) (item Client_, revision datastore.Revision[Client_], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.clientsOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *ClientsRepository) UpsertItem(ctx context.Context, key ClientKey, change func(item *Client_, exists bool) error) (Client_, datastore.Revision[Client_], error) {
-	return typed.UpsertItem(ctx, &r.clientsOperations, key, change)
+func (r *ClientsRepository) UpsertItem(ctx context.Context, key ClientKey, change func(item *Client_, exists bool) error) (item Client_, revision datastore.Revision[Client_], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.clientsOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

@@ -70,8 +70,9 @@ func newEventsJsRepository(c *typed.Client) *EventsJsRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *EventsJsRepository) GetItem(ctx context.Context, key EventKey) (Event, datastore.Revision[Event], error) {
-	return typed.GetItem(ctx, &r.eventsJsOperations, key)
+func (r *EventsJsRepository) GetItem(ctx context.Context, key EventKey) (item Event, revision datastore.Revision[Event], err error) {
+	revision, err = typed.GetItem(ctx, &r.eventsJsOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -92,33 +93,38 @@ func (r *EventsJsRepository) DeleteItem(ctx context.Context, key EventKey, preco
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *EventsJsRepository) UpdateAndGet(ctx context.Context, key EventKey, args ...datastore.UpdateArg[Event]) (Event, datastore.Revision[Event], error) {
-	return typed.UpdateAndGet(ctx, &r.eventsJsOperations, key, args...)
+func (r *EventsJsRepository) UpdateAndGet(ctx context.Context, key EventKey, args ...datastore.UpdateArg[Event]) (item Event, revision datastore.Revision[Event], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.eventsJsOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *EventsJsRepository) UpdateOrCreate(ctx context.Context, initial Event, updates ...datastore.Update[Event]) (Event, datastore.Revision[Event], error) {
-	return typed.UpdateOrCreate(ctx, &r.eventsJsOperations, initial, updates...)
+func (r *EventsJsRepository) UpdateOrCreate(ctx context.Context, initial Event, updates ...datastore.Update[Event]) (item Event, revision datastore.Revision[Event], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.eventsJsOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *EventsJsRepository) DeleteAndGet(ctx context.Context, key EventKey, preconditions ...datastore.Precondition[Event]) (Event, error) {
-	return typed.DeleteAndGet(ctx, &r.eventsJsOperations, key, preconditions...)
+func (r *EventsJsRepository) DeleteAndGet(ctx context.Context, key EventKey, preconditions ...datastore.Precondition[Event]) (item Event, err error) {
+	err = typed.DeleteAndGet(ctx, &r.eventsJsOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *EventsJsRepository) ModifyItem(ctx context.Context, key EventKey, change func(*Event) error) (Event, datastore.Revision[Event], error) {
-	return typed.ModifyItem(ctx, &r.eventsJsOperations, key, change)
+func (r *EventsJsRepository) ModifyItem(ctx context.Context, key EventKey, change func(*Event) error) (item Event, revision datastore.Revision[Event], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.eventsJsOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *EventsJsRepository) UpsertItem(ctx context.Context, key EventKey, change func(item *Event, exists bool) error) (Event, datastore.Revision[Event], error) {
-	return typed.UpsertItem(ctx, &r.eventsJsOperations, key, change)
+func (r *EventsJsRepository) UpsertItem(ctx context.Context, key EventKey, change func(item *Event, exists bool) error) (item Event, revision datastore.Revision[Event], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.eventsJsOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

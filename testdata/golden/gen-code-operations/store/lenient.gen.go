@@ -79,8 +79,9 @@ func newLenientRepository(c *typed.Client) *LenientRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *LenientRepository) GetItem(ctx context.Context, key LenientKey) (LenientItem, datastore.Revision[LenientItem], error) {
-	return typed.GetItem(ctx, &r.lenientOperations, key)
+func (r *LenientRepository) GetItem(ctx context.Context, key LenientKey) (item LenientItem, revision datastore.Revision[LenientItem], err error) {
+	revision, err = typed.GetItem(ctx, &r.lenientOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -101,33 +102,38 @@ func (r *LenientRepository) DeleteItem(ctx context.Context, key LenientKey, prec
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *LenientRepository) UpdateAndGet(ctx context.Context, key LenientKey, args ...datastore.UpdateArg[LenientItem]) (LenientItem, datastore.Revision[LenientItem], error) {
-	return typed.UpdateAndGet(ctx, &r.lenientOperations, key, args...)
+func (r *LenientRepository) UpdateAndGet(ctx context.Context, key LenientKey, args ...datastore.UpdateArg[LenientItem]) (item LenientItem, revision datastore.Revision[LenientItem], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.lenientOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *LenientRepository) UpdateOrCreate(ctx context.Context, initial LenientItem, updates ...datastore.Update[LenientItem]) (LenientItem, datastore.Revision[LenientItem], error) {
-	return typed.UpdateOrCreate(ctx, &r.lenientOperations, initial, updates...)
+func (r *LenientRepository) UpdateOrCreate(ctx context.Context, initial LenientItem, updates ...datastore.Update[LenientItem]) (item LenientItem, revision datastore.Revision[LenientItem], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.lenientOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *LenientRepository) DeleteAndGet(ctx context.Context, key LenientKey, preconditions ...datastore.Precondition[LenientItem]) (LenientItem, error) {
-	return typed.DeleteAndGet(ctx, &r.lenientOperations, key, preconditions...)
+func (r *LenientRepository) DeleteAndGet(ctx context.Context, key LenientKey, preconditions ...datastore.Precondition[LenientItem]) (item LenientItem, err error) {
+	err = typed.DeleteAndGet(ctx, &r.lenientOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *LenientRepository) ModifyItem(ctx context.Context, key LenientKey, change func(*LenientItem) error) (LenientItem, datastore.Revision[LenientItem], error) {
-	return typed.ModifyItem(ctx, &r.lenientOperations, key, change)
+func (r *LenientRepository) ModifyItem(ctx context.Context, key LenientKey, change func(*LenientItem) error) (item LenientItem, revision datastore.Revision[LenientItem], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.lenientOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *LenientRepository) UpsertItem(ctx context.Context, key LenientKey, change func(item *LenientItem, exists bool) error) (LenientItem, datastore.Revision[LenientItem], error) {
-	return typed.UpsertItem(ctx, &r.lenientOperations, key, change)
+func (r *LenientRepository) UpsertItem(ctx context.Context, key LenientKey, change func(item *LenientItem, exists bool) error) (item LenientItem, revision datastore.Revision[LenientItem], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.lenientOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

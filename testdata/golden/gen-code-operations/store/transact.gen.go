@@ -219,8 +219,9 @@ func newTransactRepository(c *typed.Client) *TransactRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *TransactRepository) GetItem(ctx context.Context, key TransactKey) (TransactItem, datastore.Revision[TransactItem], error) {
-	return typed.GetItem(ctx, &r.transactOperations, key)
+func (r *TransactRepository) GetItem(ctx context.Context, key TransactKey) (item TransactItem, revision datastore.Revision[TransactItem], err error) {
+	revision, err = typed.GetItem(ctx, &r.transactOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -241,27 +242,31 @@ func (r *TransactRepository) DeleteItem(ctx context.Context, key TransactKey, pr
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *TransactRepository) UpdateAndGet(ctx context.Context, key TransactKey, args ...datastore.UpdateArg[TransactItem]) (TransactItem, datastore.Revision[TransactItem], error) {
-	return typed.UpdateAndGet(ctx, &r.transactOperations, key, args...)
+func (r *TransactRepository) UpdateAndGet(ctx context.Context, key TransactKey, args ...datastore.UpdateArg[TransactItem]) (item TransactItem, revision datastore.Revision[TransactItem], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.transactOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *TransactRepository) UpdateOrCreate(ctx context.Context, initial TransactItem, updates ...datastore.Update[TransactItem]) (TransactItem, datastore.Revision[TransactItem], error) {
-	return typed.UpdateOrCreate(ctx, &r.transactOperations, initial, updates...)
+func (r *TransactRepository) UpdateOrCreate(ctx context.Context, initial TransactItem, updates ...datastore.Update[TransactItem]) (item TransactItem, revision datastore.Revision[TransactItem], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.transactOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *TransactRepository) DeleteAndGet(ctx context.Context, key TransactKey, preconditions ...datastore.Precondition[TransactItem]) (TransactItem, error) {
-	return typed.DeleteAndGet(ctx, &r.transactOperations, key, preconditions...)
+func (r *TransactRepository) DeleteAndGet(ctx context.Context, key TransactKey, preconditions ...datastore.Precondition[TransactItem]) (item TransactItem, err error) {
+	err = typed.DeleteAndGet(ctx, &r.transactOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *TransactRepository) ModifyItem(ctx context.Context, key TransactKey, change func(*TransactItem) error) (TransactItem, datastore.Revision[TransactItem], error) {
-	return typed.ModifyItem(ctx, &r.transactOperations, key, change)
+func (r *TransactRepository) ModifyItem(ctx context.Context, key TransactKey, change func(*TransactItem) error) (item TransactItem, revision datastore.Revision[TransactItem], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.transactOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -357,8 +362,9 @@ func newTransactCountRepository(c *typed.Client) *TransactCountRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *TransactCountRepository) GetItem(ctx context.Context, key TransactKey) (TransactCount, datastore.Revision[TransactCount], error) {
-	return typed.GetItem(ctx, &r.transactCountOperations, key)
+func (r *TransactCountRepository) GetItem(ctx context.Context, key TransactKey) (item TransactCount, revision datastore.Revision[TransactCount], err error) {
+	revision, err = typed.GetItem(ctx, &r.transactCountOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -379,33 +385,38 @@ func (r *TransactCountRepository) DeleteItem(ctx context.Context, key TransactKe
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *TransactCountRepository) UpdateAndGet(ctx context.Context, key TransactKey, args ...datastore.UpdateArg[TransactCount]) (TransactCount, datastore.Revision[TransactCount], error) {
-	return typed.UpdateAndGet(ctx, &r.transactCountOperations, key, args...)
+func (r *TransactCountRepository) UpdateAndGet(ctx context.Context, key TransactKey, args ...datastore.UpdateArg[TransactCount]) (item TransactCount, revision datastore.Revision[TransactCount], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.transactCountOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *TransactCountRepository) UpdateOrCreate(ctx context.Context, initial TransactCount, updates ...datastore.Update[TransactCount]) (TransactCount, datastore.Revision[TransactCount], error) {
-	return typed.UpdateOrCreate(ctx, &r.transactCountOperations, initial, updates...)
+func (r *TransactCountRepository) UpdateOrCreate(ctx context.Context, initial TransactCount, updates ...datastore.Update[TransactCount]) (item TransactCount, revision datastore.Revision[TransactCount], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.transactCountOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *TransactCountRepository) DeleteAndGet(ctx context.Context, key TransactKey, preconditions ...datastore.Precondition[TransactCount]) (TransactCount, error) {
-	return typed.DeleteAndGet(ctx, &r.transactCountOperations, key, preconditions...)
+func (r *TransactCountRepository) DeleteAndGet(ctx context.Context, key TransactKey, preconditions ...datastore.Precondition[TransactCount]) (item TransactCount, err error) {
+	err = typed.DeleteAndGet(ctx, &r.transactCountOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *TransactCountRepository) ModifyItem(ctx context.Context, key TransactKey, change func(*TransactCount) error) (TransactCount, datastore.Revision[TransactCount], error) {
-	return typed.ModifyItem(ctx, &r.transactCountOperations, key, change)
+func (r *TransactCountRepository) ModifyItem(ctx context.Context, key TransactKey, change func(*TransactCount) error) (item TransactCount, revision datastore.Revision[TransactCount], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.transactCountOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *TransactCountRepository) UpsertItem(ctx context.Context, key TransactKey, change func(item *TransactCount, exists bool) error) (TransactCount, datastore.Revision[TransactCount], error) {
-	return typed.UpsertItem(ctx, &r.transactCountOperations, key, change)
+func (r *TransactCountRepository) UpsertItem(ctx context.Context, key TransactKey, change func(item *TransactCount, exists bool) error) (item TransactCount, revision datastore.Revision[TransactCount], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.transactCountOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
@@ -509,8 +520,9 @@ func newTransactCheckOpRepository(c *typed.Client) *TransactCheckOpRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *TransactCheckOpRepository) GetItem(ctx context.Context, key TransactKey) (TransactCheckOp, datastore.Revision[TransactCheckOp], error) {
-	return typed.GetItem(ctx, &r.transactCheckOpOperations, key)
+func (r *TransactCheckOpRepository) GetItem(ctx context.Context, key TransactKey) (item TransactCheckOp, revision datastore.Revision[TransactCheckOp], err error) {
+	revision, err = typed.GetItem(ctx, &r.transactCheckOpOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -531,33 +543,38 @@ func (r *TransactCheckOpRepository) DeleteItem(ctx context.Context, key Transact
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *TransactCheckOpRepository) UpdateAndGet(ctx context.Context, key TransactKey, args ...datastore.UpdateArg[TransactCheckOp]) (TransactCheckOp, datastore.Revision[TransactCheckOp], error) {
-	return typed.UpdateAndGet(ctx, &r.transactCheckOpOperations, key, args...)
+func (r *TransactCheckOpRepository) UpdateAndGet(ctx context.Context, key TransactKey, args ...datastore.UpdateArg[TransactCheckOp]) (item TransactCheckOp, revision datastore.Revision[TransactCheckOp], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.transactCheckOpOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *TransactCheckOpRepository) UpdateOrCreate(ctx context.Context, initial TransactCheckOp, updates ...datastore.Update[TransactCheckOp]) (TransactCheckOp, datastore.Revision[TransactCheckOp], error) {
-	return typed.UpdateOrCreate(ctx, &r.transactCheckOpOperations, initial, updates...)
+func (r *TransactCheckOpRepository) UpdateOrCreate(ctx context.Context, initial TransactCheckOp, updates ...datastore.Update[TransactCheckOp]) (item TransactCheckOp, revision datastore.Revision[TransactCheckOp], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.transactCheckOpOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *TransactCheckOpRepository) DeleteAndGet(ctx context.Context, key TransactKey, preconditions ...datastore.Precondition[TransactCheckOp]) (TransactCheckOp, error) {
-	return typed.DeleteAndGet(ctx, &r.transactCheckOpOperations, key, preconditions...)
+func (r *TransactCheckOpRepository) DeleteAndGet(ctx context.Context, key TransactKey, preconditions ...datastore.Precondition[TransactCheckOp]) (item TransactCheckOp, err error) {
+	err = typed.DeleteAndGet(ctx, &r.transactCheckOpOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *TransactCheckOpRepository) ModifyItem(ctx context.Context, key TransactKey, change func(*TransactCheckOp) error) (TransactCheckOp, datastore.Revision[TransactCheckOp], error) {
-	return typed.ModifyItem(ctx, &r.transactCheckOpOperations, key, change)
+func (r *TransactCheckOpRepository) ModifyItem(ctx context.Context, key TransactKey, change func(*TransactCheckOp) error) (item TransactCheckOp, revision datastore.Revision[TransactCheckOp], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.transactCheckOpOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *TransactCheckOpRepository) UpsertItem(ctx context.Context, key TransactKey, change func(item *TransactCheckOp, exists bool) error) (TransactCheckOp, datastore.Revision[TransactCheckOp], error) {
-	return typed.UpsertItem(ctx, &r.transactCheckOpOperations, key, change)
+func (r *TransactCheckOpRepository) UpsertItem(ctx context.Context, key TransactKey, change func(item *TransactCheckOp, exists bool) error) (item TransactCheckOp, revision datastore.Revision[TransactCheckOp], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.transactCheckOpOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

@@ -214,8 +214,9 @@ func newDevicesRepository(c *typed.Client) *DevicesRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *DevicesRepository) GetItem(ctx context.Context, key DeviceKey) (Device, datastore.Revision[Device], error) {
-	return typed.GetItem(ctx, &r.devicesOperations, key)
+func (r *DevicesRepository) GetItem(ctx context.Context, key DeviceKey) (item Device, revision datastore.Revision[Device], err error) {
+	revision, err = typed.GetItem(ctx, &r.devicesOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -236,33 +237,38 @@ func (r *DevicesRepository) DeleteItem(ctx context.Context, key DeviceKey, preco
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *DevicesRepository) UpdateAndGet(ctx context.Context, key DeviceKey, args ...datastore.UpdateArg[Device]) (Device, datastore.Revision[Device], error) {
-	return typed.UpdateAndGet(ctx, &r.devicesOperations, key, args...)
+func (r *DevicesRepository) UpdateAndGet(ctx context.Context, key DeviceKey, args ...datastore.UpdateArg[Device]) (item Device, revision datastore.Revision[Device], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.devicesOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *DevicesRepository) UpdateOrCreate(ctx context.Context, initial Device, updates ...datastore.Update[Device]) (Device, datastore.Revision[Device], error) {
-	return typed.UpdateOrCreate(ctx, &r.devicesOperations, initial, updates...)
+func (r *DevicesRepository) UpdateOrCreate(ctx context.Context, initial Device, updates ...datastore.Update[Device]) (item Device, revision datastore.Revision[Device], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.devicesOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *DevicesRepository) DeleteAndGet(ctx context.Context, key DeviceKey, preconditions ...datastore.Precondition[Device]) (Device, error) {
-	return typed.DeleteAndGet(ctx, &r.devicesOperations, key, preconditions...)
+func (r *DevicesRepository) DeleteAndGet(ctx context.Context, key DeviceKey, preconditions ...datastore.Precondition[Device]) (item Device, err error) {
+	err = typed.DeleteAndGet(ctx, &r.devicesOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *DevicesRepository) ModifyItem(ctx context.Context, key DeviceKey, change func(*Device) error) (Device, datastore.Revision[Device], error) {
-	return typed.ModifyItem(ctx, &r.devicesOperations, key, change)
+func (r *DevicesRepository) ModifyItem(ctx context.Context, key DeviceKey, change func(*Device) error) (item Device, revision datastore.Revision[Device], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.devicesOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *DevicesRepository) UpsertItem(ctx context.Context, key DeviceKey, change func(item *Device, exists bool) error) (Device, datastore.Revision[Device], error) {
-	return typed.UpsertItem(ctx, &r.devicesOperations, key, change)
+func (r *DevicesRepository) UpsertItem(ctx context.Context, key DeviceKey, change func(item *Device, exists bool) error) (item Device, revision datastore.Revision[Device], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.devicesOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The

@@ -72,8 +72,9 @@ func newUsersRepository(c *typed.Client) *UsersRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
-func (r *UsersRepository) GetItem(ctx context.Context, key UserKey) (User, datastore.Revision[User], error) {
-	return typed.GetItem(ctx, &r.usersOperations, key)
+func (r *UsersRepository) GetItem(ctx context.Context, key UserKey) (item User, revision datastore.Revision[User], err error) {
+	revision, err = typed.GetItem(ctx, &r.usersOperations, &item, key)
+	return item, revision, err
 }
 
 // PutItem creates an item or replaces it whole, and returns its new revision.
@@ -94,33 +95,38 @@ func (r *UsersRepository) DeleteItem(ctx context.Context, key UserKey, precondit
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
-func (r *UsersRepository) UpdateAndGet(ctx context.Context, key UserKey, args ...datastore.UpdateArg[User]) (User, datastore.Revision[User], error) {
-	return typed.UpdateAndGet(ctx, &r.usersOperations, key, args...)
+func (r *UsersRepository) UpdateAndGet(ctx context.Context, key UserKey, args ...datastore.UpdateArg[User]) (item User, revision datastore.Revision[User], err error) {
+	revision, err = typed.UpdateAndGet(ctx, &r.usersOperations, &item, key, args...)
+	return item, revision, err
 }
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
-func (r *UsersRepository) UpdateOrCreate(ctx context.Context, initial User, updates ...datastore.Update[User]) (User, datastore.Revision[User], error) {
-	return typed.UpdateOrCreate(ctx, &r.usersOperations, initial, updates...)
+func (r *UsersRepository) UpdateOrCreate(ctx context.Context, initial User, updates ...datastore.Update[User]) (item User, revision datastore.Revision[User], err error) {
+	revision, err = typed.UpdateOrCreate(ctx, &r.usersOperations, &item, initial, updates...)
+	return item, revision, err
 }
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
-func (r *UsersRepository) DeleteAndGet(ctx context.Context, key UserKey, preconditions ...datastore.Precondition[User]) (User, error) {
-	return typed.DeleteAndGet(ctx, &r.usersOperations, key, preconditions...)
+func (r *UsersRepository) DeleteAndGet(ctx context.Context, key UserKey, preconditions ...datastore.Precondition[User]) (item User, err error) {
+	err = typed.DeleteAndGet(ctx, &r.usersOperations, &item, key, preconditions...)
+	return item, err
 }
 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
-func (r *UsersRepository) ModifyItem(ctx context.Context, key UserKey, change func(*User) error) (User, datastore.Revision[User], error) {
-	return typed.ModifyItem(ctx, &r.usersOperations, key, change)
+func (r *UsersRepository) ModifyItem(ctx context.Context, key UserKey, change func(*User) error) (item User, revision datastore.Revision[User], err error) {
+	revision, err = typed.ModifyItem(ctx, &r.usersOperations, &item, key, change)
+	return item, revision, err
 }
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
-func (r *UsersRepository) UpsertItem(ctx context.Context, key UserKey, change func(item *User, exists bool) error) (User, datastore.Revision[User], error) {
-	return typed.UpsertItem(ctx, &r.usersOperations, key, change)
+func (r *UsersRepository) UpsertItem(ctx context.Context, key UserKey, change func(item *User, exists bool) error) (item User, revision datastore.Revision[User], err error) {
+	revision, err = typed.UpsertItem(ctx, &r.usersOperations, &item, key, change)
+	return item, revision, err
 }
 
 // BatchGetItems reads any number of keys, and returns the items that exist, in any order. The
