@@ -132,6 +132,10 @@ func emitOperations(f *jen.File, s *store, r *repository) {
 		for r.unknown != nil && slices.ContainsFunc(s.entities, func(view *repository) bool { return view.view == method }) {
 			method += "_"
 		}
-		declare(f, doc(method+" "+o.comment).Func().Params(jen.Id("r").Op("*").Id(r.name)).Id(method).Params(parameters...).Params(o.declared...).Block(body...))
+		comment := doc(method + " " + o.comment)
+		if o.rest != nil { // Inlined in another package, the method's item would move to the heap.
+			comment.Comment("//").Line().Comment("//go:noinline").Line()
+		}
+		declare(f, comment.Func().Params(jen.Id("r").Op("*").Id(r.name)).Id(method).Params(parameters...).Params(o.declared...).Block(body...))
 	}
 }

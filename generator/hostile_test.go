@@ -179,7 +179,7 @@ func checkInert(t *testing.T, file generator.File) {
 	}
 	for _, group := range parsed.Comments {
 		for _, c := range group.List {
-			if c.Text != "//" && !strings.HasPrefix(c.Text, "// ") && !strings.HasPrefix(c.Text, "//\t") || strings.HasPrefix(c.Text, "// +build") {
+			if c.Text != "//" && c.Text != "//go:noinline" && !strings.HasPrefix(c.Text, "// ") && !strings.HasPrefix(c.Text, "//\t") || strings.HasPrefix(c.Text, "// +build") {
 				t.Fatalf("%s has the directive %q", file.Name, c.Text)
 			}
 		}

@@ -793,6 +793,8 @@ func newBillingRepository(c *typed.Client) *BillingRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *BillingRepository) GetItem(ctx context.Context, key BillingKey) (item BillingItem, revision datastore.Revision[BillingItem], err error) {
 	revision, err = typed.GetItem(ctx, &r.billingOperations, &item, key)
 	return item, revision, err
@@ -816,6 +818,8 @@ func (r *BillingRepository) DeleteItem(ctx context.Context, key BillingKey, prec
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingRepository) UpdateAndGet(ctx context.Context, key BillingKey, args ...datastore.UpdateArg[BillingItem]) (item BillingItem, revision datastore.Revision[BillingItem], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.billingOperations, &item, key, args...)
 	return item, revision, err
@@ -823,6 +827,8 @@ func (r *BillingRepository) UpdateAndGet(ctx context.Context, key BillingKey, ar
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingRepository) UpdateOrCreate(ctx context.Context, initial BillingItem, updates ...datastore.Update[BillingItem]) (item BillingItem, revision datastore.Revision[BillingItem], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.billingOperations, &item, initial, updates...)
 	return item, revision, err
@@ -830,6 +836,8 @@ func (r *BillingRepository) UpdateOrCreate(ctx context.Context, initial BillingI
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *BillingRepository) DeleteAndGet(ctx context.Context, key BillingKey, preconditions ...datastore.Precondition[BillingItem]) (item BillingItem, err error) {
 	err = typed.DeleteAndGet(ctx, &r.billingOperations, &item, key, preconditions...)
 	return item, err
@@ -838,6 +846,8 @@ func (r *BillingRepository) DeleteAndGet(ctx context.Context, key BillingKey, pr
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *BillingRepository) ModifyItem(ctx context.Context, key BillingKey, change func(*BillingItem) error) (item BillingItem, revision datastore.Revision[BillingItem], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.billingOperations, &item, key, change)
 	return item, revision, err
@@ -946,6 +956,8 @@ func newBillingTenantRepository(c *typed.Client) *BillingTenantRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *BillingTenantRepository) GetItem(ctx context.Context, key BillingTenantKey) (item BillingTenant, revision datastore.Revision[BillingTenant], err error) {
 	revision, err = typed.GetItem(ctx, &r.billingTenantOperations, &item, key)
 	return item, revision, err
@@ -969,6 +981,8 @@ func (r *BillingTenantRepository) DeleteItem(ctx context.Context, key BillingTen
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingTenantRepository) UpdateAndGet(ctx context.Context, key BillingTenantKey, args ...datastore.UpdateArg[BillingTenant]) (item BillingTenant, revision datastore.Revision[BillingTenant], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.billingTenantOperations, &item, key, args...)
 	return item, revision, err
@@ -976,6 +990,8 @@ func (r *BillingTenantRepository) UpdateAndGet(ctx context.Context, key BillingT
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingTenantRepository) UpdateOrCreate(ctx context.Context, initial BillingTenant, updates ...datastore.Update[BillingTenant]) (item BillingTenant, revision datastore.Revision[BillingTenant], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.billingTenantOperations, &item, initial, updates...)
 	return item, revision, err
@@ -983,6 +999,8 @@ func (r *BillingTenantRepository) UpdateOrCreate(ctx context.Context, initial Bi
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *BillingTenantRepository) DeleteAndGet(ctx context.Context, key BillingTenantKey, preconditions ...datastore.Precondition[BillingTenant]) (item BillingTenant, err error) {
 	err = typed.DeleteAndGet(ctx, &r.billingTenantOperations, &item, key, preconditions...)
 	return item, err
@@ -991,6 +1009,8 @@ func (r *BillingTenantRepository) DeleteAndGet(ctx context.Context, key BillingT
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *BillingTenantRepository) ModifyItem(ctx context.Context, key BillingTenantKey, change func(*BillingTenant) error) (item BillingTenant, revision datastore.Revision[BillingTenant], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.billingTenantOperations, &item, key, change)
 	return item, revision, err
@@ -998,6 +1018,8 @@ func (r *BillingTenantRepository) ModifyItem(ctx context.Context, key BillingTen
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *BillingTenantRepository) UpsertItem(ctx context.Context, key BillingTenantKey, change func(item *BillingTenant, exists bool) error) (item BillingTenant, revision datastore.Revision[BillingTenant], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.billingTenantOperations, &item, key, change)
 	return item, revision, err
@@ -1110,6 +1132,8 @@ func newBillingCustomerRepository(c *typed.Client) *BillingCustomerRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *BillingCustomerRepository) GetItem(ctx context.Context, key BillingCustomerKey) (item BillingCustomer, revision datastore.Revision[BillingCustomer], err error) {
 	revision, err = typed.GetItem(ctx, &r.billingCustomerOperations, &item, key)
 	return item, revision, err
@@ -1133,6 +1157,8 @@ func (r *BillingCustomerRepository) DeleteItem(ctx context.Context, key BillingC
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingCustomerRepository) UpdateAndGet(ctx context.Context, key BillingCustomerKey, args ...datastore.UpdateArg[BillingCustomer]) (item BillingCustomer, revision datastore.Revision[BillingCustomer], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.billingCustomerOperations, &item, key, args...)
 	return item, revision, err
@@ -1140,6 +1166,8 @@ func (r *BillingCustomerRepository) UpdateAndGet(ctx context.Context, key Billin
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingCustomerRepository) UpdateOrCreate(ctx context.Context, initial BillingCustomer, updates ...datastore.Update[BillingCustomer]) (item BillingCustomer, revision datastore.Revision[BillingCustomer], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.billingCustomerOperations, &item, initial, updates...)
 	return item, revision, err
@@ -1147,6 +1175,8 @@ func (r *BillingCustomerRepository) UpdateOrCreate(ctx context.Context, initial 
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *BillingCustomerRepository) DeleteAndGet(ctx context.Context, key BillingCustomerKey, preconditions ...datastore.Precondition[BillingCustomer]) (item BillingCustomer, err error) {
 	err = typed.DeleteAndGet(ctx, &r.billingCustomerOperations, &item, key, preconditions...)
 	return item, err
@@ -1155,6 +1185,8 @@ func (r *BillingCustomerRepository) DeleteAndGet(ctx context.Context, key Billin
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *BillingCustomerRepository) ModifyItem(ctx context.Context, key BillingCustomerKey, change func(*BillingCustomer) error) (item BillingCustomer, revision datastore.Revision[BillingCustomer], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.billingCustomerOperations, &item, key, change)
 	return item, revision, err
@@ -1162,6 +1194,8 @@ func (r *BillingCustomerRepository) ModifyItem(ctx context.Context, key BillingC
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *BillingCustomerRepository) UpsertItem(ctx context.Context, key BillingCustomerKey, change func(item *BillingCustomer, exists bool) error) (item BillingCustomer, revision datastore.Revision[BillingCustomer], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.billingCustomerOperations, &item, key, change)
 	return item, revision, err
@@ -1284,6 +1318,8 @@ func newBillingEmailClaimRepository(c *typed.Client) *BillingEmailClaimRepositor
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *BillingEmailClaimRepository) GetItem(ctx context.Context, key BillingEmailClaimKey) (item BillingEmailClaim, revision datastore.Revision[BillingEmailClaim], err error) {
 	revision, err = typed.GetItem(ctx, &r.billingEmailClaimOperations, &item, key)
 	return item, revision, err
@@ -1307,6 +1343,8 @@ func (r *BillingEmailClaimRepository) DeleteItem(ctx context.Context, key Billin
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingEmailClaimRepository) UpdateAndGet(ctx context.Context, key BillingEmailClaimKey, args ...datastore.UpdateArg[BillingEmailClaim]) (item BillingEmailClaim, revision datastore.Revision[BillingEmailClaim], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.billingEmailClaimOperations, &item, key, args...)
 	return item, revision, err
@@ -1314,6 +1352,8 @@ func (r *BillingEmailClaimRepository) UpdateAndGet(ctx context.Context, key Bill
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingEmailClaimRepository) UpdateOrCreate(ctx context.Context, initial BillingEmailClaim, updates ...datastore.Update[BillingEmailClaim]) (item BillingEmailClaim, revision datastore.Revision[BillingEmailClaim], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.billingEmailClaimOperations, &item, initial, updates...)
 	return item, revision, err
@@ -1321,6 +1361,8 @@ func (r *BillingEmailClaimRepository) UpdateOrCreate(ctx context.Context, initia
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *BillingEmailClaimRepository) DeleteAndGet(ctx context.Context, key BillingEmailClaimKey, preconditions ...datastore.Precondition[BillingEmailClaim]) (item BillingEmailClaim, err error) {
 	err = typed.DeleteAndGet(ctx, &r.billingEmailClaimOperations, &item, key, preconditions...)
 	return item, err
@@ -1329,6 +1371,8 @@ func (r *BillingEmailClaimRepository) DeleteAndGet(ctx context.Context, key Bill
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *BillingEmailClaimRepository) ModifyItem(ctx context.Context, key BillingEmailClaimKey, change func(*BillingEmailClaim) error) (item BillingEmailClaim, revision datastore.Revision[BillingEmailClaim], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.billingEmailClaimOperations, &item, key, change)
 	return item, revision, err
@@ -1336,6 +1380,8 @@ func (r *BillingEmailClaimRepository) ModifyItem(ctx context.Context, key Billin
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *BillingEmailClaimRepository) UpsertItem(ctx context.Context, key BillingEmailClaimKey, change func(item *BillingEmailClaim, exists bool) error) (item BillingEmailClaim, revision datastore.Revision[BillingEmailClaim], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.billingEmailClaimOperations, &item, key, change)
 	return item, revision, err
@@ -1445,6 +1491,8 @@ func newBillingInvoiceRepository(c *typed.Client) *BillingInvoiceRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *BillingInvoiceRepository) GetItem(ctx context.Context, key BillingInvoiceKey) (item BillingInvoice, revision datastore.Revision[BillingInvoice], err error) {
 	revision, err = typed.GetItem(ctx, &r.billingInvoiceOperations, &item, key)
 	return item, revision, err
@@ -1468,6 +1516,8 @@ func (r *BillingInvoiceRepository) DeleteItem(ctx context.Context, key BillingIn
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingInvoiceRepository) UpdateAndGet(ctx context.Context, key BillingInvoiceKey, args ...datastore.UpdateArg[BillingInvoice]) (item BillingInvoice, revision datastore.Revision[BillingInvoice], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.billingInvoiceOperations, &item, key, args...)
 	return item, revision, err
@@ -1475,6 +1525,8 @@ func (r *BillingInvoiceRepository) UpdateAndGet(ctx context.Context, key Billing
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingInvoiceRepository) UpdateOrCreate(ctx context.Context, initial BillingInvoice, updates ...datastore.Update[BillingInvoice]) (item BillingInvoice, revision datastore.Revision[BillingInvoice], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.billingInvoiceOperations, &item, initial, updates...)
 	return item, revision, err
@@ -1482,6 +1534,8 @@ func (r *BillingInvoiceRepository) UpdateOrCreate(ctx context.Context, initial B
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *BillingInvoiceRepository) DeleteAndGet(ctx context.Context, key BillingInvoiceKey, preconditions ...datastore.Precondition[BillingInvoice]) (item BillingInvoice, err error) {
 	err = typed.DeleteAndGet(ctx, &r.billingInvoiceOperations, &item, key, preconditions...)
 	return item, err
@@ -1490,6 +1544,8 @@ func (r *BillingInvoiceRepository) DeleteAndGet(ctx context.Context, key Billing
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *BillingInvoiceRepository) ModifyItem(ctx context.Context, key BillingInvoiceKey, change func(*BillingInvoice) error) (item BillingInvoice, revision datastore.Revision[BillingInvoice], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.billingInvoiceOperations, &item, key, change)
 	return item, revision, err
@@ -1497,6 +1553,8 @@ func (r *BillingInvoiceRepository) ModifyItem(ctx context.Context, key BillingIn
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *BillingInvoiceRepository) UpsertItem(ctx context.Context, key BillingInvoiceKey, change func(item *BillingInvoice, exists bool) error) (item BillingInvoice, revision datastore.Revision[BillingInvoice], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.billingInvoiceOperations, &item, key, change)
 	return item, revision, err
@@ -1617,6 +1675,8 @@ func newBillingTransferRepository(c *typed.Client) *BillingTransferRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *BillingTransferRepository) GetItem(ctx context.Context, key BillingTransferKey) (item BillingTransfer, revision datastore.Revision[BillingTransfer], err error) {
 	revision, err = typed.GetItem(ctx, &r.billingTransferOperations, &item, key)
 	return item, revision, err
@@ -1640,6 +1700,8 @@ func (r *BillingTransferRepository) DeleteItem(ctx context.Context, key BillingT
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingTransferRepository) UpdateAndGet(ctx context.Context, key BillingTransferKey, args ...datastore.UpdateArg[BillingTransfer]) (item BillingTransfer, revision datastore.Revision[BillingTransfer], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.billingTransferOperations, &item, key, args...)
 	return item, revision, err
@@ -1647,6 +1709,8 @@ func (r *BillingTransferRepository) UpdateAndGet(ctx context.Context, key Billin
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingTransferRepository) UpdateOrCreate(ctx context.Context, initial BillingTransfer, updates ...datastore.Update[BillingTransfer]) (item BillingTransfer, revision datastore.Revision[BillingTransfer], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.billingTransferOperations, &item, initial, updates...)
 	return item, revision, err
@@ -1654,6 +1718,8 @@ func (r *BillingTransferRepository) UpdateOrCreate(ctx context.Context, initial 
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *BillingTransferRepository) DeleteAndGet(ctx context.Context, key BillingTransferKey, preconditions ...datastore.Precondition[BillingTransfer]) (item BillingTransfer, err error) {
 	err = typed.DeleteAndGet(ctx, &r.billingTransferOperations, &item, key, preconditions...)
 	return item, err
@@ -1662,6 +1728,8 @@ func (r *BillingTransferRepository) DeleteAndGet(ctx context.Context, key Billin
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *BillingTransferRepository) ModifyItem(ctx context.Context, key BillingTransferKey, change func(*BillingTransfer) error) (item BillingTransfer, revision datastore.Revision[BillingTransfer], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.billingTransferOperations, &item, key, change)
 	return item, revision, err
@@ -1669,6 +1737,8 @@ func (r *BillingTransferRepository) ModifyItem(ctx context.Context, key BillingT
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *BillingTransferRepository) UpsertItem(ctx context.Context, key BillingTransferKey, change func(item *BillingTransfer, exists bool) error) (item BillingTransfer, revision datastore.Revision[BillingTransfer], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.billingTransferOperations, &item, key, change)
 	return item, revision, err
@@ -1783,6 +1853,8 @@ func newBillingReceiptRepository(c *typed.Client) *BillingReceiptRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *BillingReceiptRepository) GetItem(ctx context.Context, key BillingReceiptKey) (item BillingReceipt, revision datastore.Revision[BillingReceipt], err error) {
 	revision, err = typed.GetItem(ctx, &r.billingReceiptOperations, &item, key)
 	return item, revision, err
@@ -1806,6 +1878,8 @@ func (r *BillingReceiptRepository) DeleteItem(ctx context.Context, key BillingRe
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingReceiptRepository) UpdateAndGet(ctx context.Context, key BillingReceiptKey, args ...datastore.UpdateArg[BillingReceipt]) (item BillingReceipt, revision datastore.Revision[BillingReceipt], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.billingReceiptOperations, &item, key, args...)
 	return item, revision, err
@@ -1813,6 +1887,8 @@ func (r *BillingReceiptRepository) UpdateAndGet(ctx context.Context, key Billing
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingReceiptRepository) UpdateOrCreate(ctx context.Context, initial BillingReceipt, updates ...datastore.Update[BillingReceipt]) (item BillingReceipt, revision datastore.Revision[BillingReceipt], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.billingReceiptOperations, &item, initial, updates...)
 	return item, revision, err
@@ -1820,6 +1896,8 @@ func (r *BillingReceiptRepository) UpdateOrCreate(ctx context.Context, initial B
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *BillingReceiptRepository) DeleteAndGet(ctx context.Context, key BillingReceiptKey, preconditions ...datastore.Precondition[BillingReceipt]) (item BillingReceipt, err error) {
 	err = typed.DeleteAndGet(ctx, &r.billingReceiptOperations, &item, key, preconditions...)
 	return item, err
@@ -1828,6 +1906,8 @@ func (r *BillingReceiptRepository) DeleteAndGet(ctx context.Context, key Billing
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *BillingReceiptRepository) ModifyItem(ctx context.Context, key BillingReceiptKey, change func(*BillingReceipt) error) (item BillingReceipt, revision datastore.Revision[BillingReceipt], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.billingReceiptOperations, &item, key, change)
 	return item, revision, err
@@ -1835,6 +1915,8 @@ func (r *BillingReceiptRepository) ModifyItem(ctx context.Context, key BillingRe
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *BillingReceiptRepository) UpsertItem(ctx context.Context, key BillingReceiptKey, change func(item *BillingReceipt, exists bool) error) (item BillingReceipt, revision datastore.Revision[BillingReceipt], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.billingReceiptOperations, &item, key, change)
 	return item, revision, err
@@ -1957,6 +2039,8 @@ func newBillingUsageRepository(c *typed.Client) *BillingUsageRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *BillingUsageRepository) GetItem(ctx context.Context, key BillingUsageKey) (item BillingUsage, revision datastore.Revision[BillingUsage], err error) {
 	revision, err = typed.GetItem(ctx, &r.billingUsageOperations, &item, key)
 	return item, revision, err
@@ -1980,6 +2064,8 @@ func (r *BillingUsageRepository) DeleteItem(ctx context.Context, key BillingUsag
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingUsageRepository) UpdateAndGet(ctx context.Context, key BillingUsageKey, args ...datastore.UpdateArg[BillingUsage]) (item BillingUsage, revision datastore.Revision[BillingUsage], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.billingUsageOperations, &item, key, args...)
 	return item, revision, err
@@ -1987,6 +2073,8 @@ func (r *BillingUsageRepository) UpdateAndGet(ctx context.Context, key BillingUs
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *BillingUsageRepository) UpdateOrCreate(ctx context.Context, initial BillingUsage, updates ...datastore.Update[BillingUsage]) (item BillingUsage, revision datastore.Revision[BillingUsage], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.billingUsageOperations, &item, initial, updates...)
 	return item, revision, err
@@ -1994,6 +2082,8 @@ func (r *BillingUsageRepository) UpdateOrCreate(ctx context.Context, initial Bil
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *BillingUsageRepository) DeleteAndGet(ctx context.Context, key BillingUsageKey, preconditions ...datastore.Precondition[BillingUsage]) (item BillingUsage, err error) {
 	err = typed.DeleteAndGet(ctx, &r.billingUsageOperations, &item, key, preconditions...)
 	return item, err
@@ -2002,6 +2092,8 @@ func (r *BillingUsageRepository) DeleteAndGet(ctx context.Context, key BillingUs
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *BillingUsageRepository) ModifyItem(ctx context.Context, key BillingUsageKey, change func(*BillingUsage) error) (item BillingUsage, revision datastore.Revision[BillingUsage], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.billingUsageOperations, &item, key, change)
 	return item, revision, err
@@ -2009,6 +2101,8 @@ func (r *BillingUsageRepository) ModifyItem(ctx context.Context, key BillingUsag
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *BillingUsageRepository) UpsertItem(ctx context.Context, key BillingUsageKey, change func(item *BillingUsage, exists bool) error) (item BillingUsage, revision datastore.Revision[BillingUsage], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.billingUsageOperations, &item, key, change)
 	return item, revision, err

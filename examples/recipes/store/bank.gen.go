@@ -194,6 +194,8 @@ func newBankRepository(c *typed.Client) *BankRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *BankRepository) GetItem(ctx context.Context, key BankKey) (item BankItem, revision datastore.Revision[BankItem], err error) {
 	revision, err = typed.GetItem(ctx, &r.bankOperations, &item, key)
 	return item, revision, err
@@ -217,6 +219,8 @@ func (r *BankRepository) DeleteItem(ctx context.Context, key BankKey, preconditi
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *BankRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankItem]) (item BankItem, revision datastore.Revision[BankItem], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.bankOperations, &item, key, args...)
 	return item, revision, err
@@ -224,6 +228,8 @@ func (r *BankRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *BankRepository) UpdateOrCreate(ctx context.Context, initial BankItem, updates ...datastore.Update[BankItem]) (item BankItem, revision datastore.Revision[BankItem], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.bankOperations, &item, initial, updates...)
 	return item, revision, err
@@ -231,6 +237,8 @@ func (r *BankRepository) UpdateOrCreate(ctx context.Context, initial BankItem, u
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *BankRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankItem]) (item BankItem, err error) {
 	err = typed.DeleteAndGet(ctx, &r.bankOperations, &item, key, preconditions...)
 	return item, err
@@ -239,6 +247,8 @@ func (r *BankRepository) DeleteAndGet(ctx context.Context, key BankKey, precondi
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *BankRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankItem) error) (item BankItem, revision datastore.Revision[BankItem], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.bankOperations, &item, key, change)
 	return item, revision, err
@@ -339,6 +349,8 @@ func newBankAccountRepository(c *typed.Client) *BankAccountRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *BankAccountRepository) GetItem(ctx context.Context, key BankKey) (item BankAccount, revision datastore.Revision[BankAccount], err error) {
 	revision, err = typed.GetItem(ctx, &r.bankAccountOperations, &item, key)
 	return item, revision, err
@@ -362,6 +374,8 @@ func (r *BankAccountRepository) DeleteItem(ctx context.Context, key BankKey, pre
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *BankAccountRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankAccount]) (item BankAccount, revision datastore.Revision[BankAccount], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.bankAccountOperations, &item, key, args...)
 	return item, revision, err
@@ -369,6 +383,8 @@ func (r *BankAccountRepository) UpdateAndGet(ctx context.Context, key BankKey, a
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *BankAccountRepository) UpdateOrCreate(ctx context.Context, initial BankAccount, updates ...datastore.Update[BankAccount]) (item BankAccount, revision datastore.Revision[BankAccount], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.bankAccountOperations, &item, initial, updates...)
 	return item, revision, err
@@ -376,6 +392,8 @@ func (r *BankAccountRepository) UpdateOrCreate(ctx context.Context, initial Bank
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *BankAccountRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankAccount]) (item BankAccount, err error) {
 	err = typed.DeleteAndGet(ctx, &r.bankAccountOperations, &item, key, preconditions...)
 	return item, err
@@ -384,6 +402,8 @@ func (r *BankAccountRepository) DeleteAndGet(ctx context.Context, key BankKey, p
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *BankAccountRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankAccount) error) (item BankAccount, revision datastore.Revision[BankAccount], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.bankAccountOperations, &item, key, change)
 	return item, revision, err
@@ -391,6 +411,8 @@ func (r *BankAccountRepository) ModifyItem(ctx context.Context, key BankKey, cha
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *BankAccountRepository) UpsertItem(ctx context.Context, key BankKey, change func(item *BankAccount, exists bool) error) (item BankAccount, revision datastore.Revision[BankAccount], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.bankAccountOperations, &item, key, change)
 	return item, revision, err
@@ -499,6 +521,8 @@ func newBankEntryRepository(c *typed.Client) *BankEntryRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *BankEntryRepository) GetItem(ctx context.Context, key BankKey) (item BankEntry, revision datastore.Revision[BankEntry], err error) {
 	revision, err = typed.GetItem(ctx, &r.bankEntryOperations, &item, key)
 	return item, revision, err
@@ -522,6 +546,8 @@ func (r *BankEntryRepository) DeleteItem(ctx context.Context, key BankKey, preco
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *BankEntryRepository) UpdateAndGet(ctx context.Context, key BankKey, args ...datastore.UpdateArg[BankEntry]) (item BankEntry, revision datastore.Revision[BankEntry], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.bankEntryOperations, &item, key, args...)
 	return item, revision, err
@@ -529,6 +555,8 @@ func (r *BankEntryRepository) UpdateAndGet(ctx context.Context, key BankKey, arg
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *BankEntryRepository) UpdateOrCreate(ctx context.Context, initial BankEntry, updates ...datastore.Update[BankEntry]) (item BankEntry, revision datastore.Revision[BankEntry], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.bankEntryOperations, &item, initial, updates...)
 	return item, revision, err
@@ -536,6 +564,8 @@ func (r *BankEntryRepository) UpdateOrCreate(ctx context.Context, initial BankEn
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *BankEntryRepository) DeleteAndGet(ctx context.Context, key BankKey, preconditions ...datastore.Precondition[BankEntry]) (item BankEntry, err error) {
 	err = typed.DeleteAndGet(ctx, &r.bankEntryOperations, &item, key, preconditions...)
 	return item, err
@@ -544,6 +574,8 @@ func (r *BankEntryRepository) DeleteAndGet(ctx context.Context, key BankKey, pre
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *BankEntryRepository) ModifyItem(ctx context.Context, key BankKey, change func(*BankEntry) error) (item BankEntry, revision datastore.Revision[BankEntry], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.bankEntryOperations, &item, key, change)
 	return item, revision, err
@@ -551,6 +583,8 @@ func (r *BankEntryRepository) ModifyItem(ctx context.Context, key BankKey, chang
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *BankEntryRepository) UpsertItem(ctx context.Context, key BankKey, change func(item *BankEntry, exists bool) error) (item BankEntry, revision datastore.Revision[BankEntry], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.bankEntryOperations, &item, key, change)
 	return item, revision, err

@@ -71,6 +71,8 @@ func newEmailClaimsRepository(c *typed.Client) *EmailClaimsRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *EmailClaimsRepository) GetItem(ctx context.Context, key EmailClaimKey) (item EmailClaim, revision datastore.Revision[EmailClaim], err error) {
 	revision, err = typed.GetItem(ctx, &r.emailClaimsOperations, &item, key)
 	return item, revision, err
@@ -94,6 +96,8 @@ func (r *EmailClaimsRepository) DeleteItem(ctx context.Context, key EmailClaimKe
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *EmailClaimsRepository) UpdateAndGet(ctx context.Context, key EmailClaimKey, args ...datastore.UpdateArg[EmailClaim]) (item EmailClaim, revision datastore.Revision[EmailClaim], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.emailClaimsOperations, &item, key, args...)
 	return item, revision, err
@@ -101,6 +105,8 @@ func (r *EmailClaimsRepository) UpdateAndGet(ctx context.Context, key EmailClaim
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *EmailClaimsRepository) UpdateOrCreate(ctx context.Context, initial EmailClaim, updates ...datastore.Update[EmailClaim]) (item EmailClaim, revision datastore.Revision[EmailClaim], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.emailClaimsOperations, &item, initial, updates...)
 	return item, revision, err
@@ -108,6 +114,8 @@ func (r *EmailClaimsRepository) UpdateOrCreate(ctx context.Context, initial Emai
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *EmailClaimsRepository) DeleteAndGet(ctx context.Context, key EmailClaimKey, preconditions ...datastore.Precondition[EmailClaim]) (item EmailClaim, err error) {
 	err = typed.DeleteAndGet(ctx, &r.emailClaimsOperations, &item, key, preconditions...)
 	return item, err
@@ -116,6 +124,8 @@ func (r *EmailClaimsRepository) DeleteAndGet(ctx context.Context, key EmailClaim
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *EmailClaimsRepository) ModifyItem(ctx context.Context, key EmailClaimKey, change func(*EmailClaim) error) (item EmailClaim, revision datastore.Revision[EmailClaim], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.emailClaimsOperations, &item, key, change)
 	return item, revision, err
@@ -123,6 +133,8 @@ func (r *EmailClaimsRepository) ModifyItem(ctx context.Context, key EmailClaimKe
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *EmailClaimsRepository) UpsertItem(ctx context.Context, key EmailClaimKey, change func(item *EmailClaim, exists bool) error) (item EmailClaim, revision datastore.Revision[EmailClaim], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.emailClaimsOperations, &item, key, change)
 	return item, revision, err

@@ -77,6 +77,8 @@ func newUsersRepository(c *typed.Client) *UsersRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *UsersRepository) GetItem(ctx context.Context, key UserKey) (item User, revision datastore.Revision[User], err error) {
 	revision, err = typed.GetItem(ctx, &r.usersOperations, &item, key)
 	return item, revision, err
@@ -100,6 +102,8 @@ func (r *UsersRepository) DeleteItem(ctx context.Context, key UserKey, precondit
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *UsersRepository) UpdateAndGet(ctx context.Context, key UserKey, args ...datastore.UpdateArg[User]) (item User, revision datastore.Revision[User], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.usersOperations, &item, key, args...)
 	return item, revision, err
@@ -107,6 +111,8 @@ func (r *UsersRepository) UpdateAndGet(ctx context.Context, key UserKey, args ..
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *UsersRepository) UpdateOrCreate(ctx context.Context, initial User, updates ...datastore.Update[User]) (item User, revision datastore.Revision[User], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.usersOperations, &item, initial, updates...)
 	return item, revision, err
@@ -114,6 +120,8 @@ func (r *UsersRepository) UpdateOrCreate(ctx context.Context, initial User, upda
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *UsersRepository) DeleteAndGet(ctx context.Context, key UserKey, preconditions ...datastore.Precondition[User]) (item User, err error) {
 	err = typed.DeleteAndGet(ctx, &r.usersOperations, &item, key, preconditions...)
 	return item, err
@@ -122,6 +130,8 @@ func (r *UsersRepository) DeleteAndGet(ctx context.Context, key UserKey, precond
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *UsersRepository) ModifyItem(ctx context.Context, key UserKey, change func(*User) error) (item User, revision datastore.Revision[User], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.usersOperations, &item, key, change)
 	return item, revision, err
@@ -129,6 +139,8 @@ func (r *UsersRepository) ModifyItem(ctx context.Context, key UserKey, change fu
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *UsersRepository) UpsertItem(ctx context.Context, key UserKey, change func(item *User, exists bool) error) (item User, revision datastore.Revision[User], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.usersOperations, &item, key, change)
 	return item, revision, err

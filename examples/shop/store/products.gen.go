@@ -74,6 +74,8 @@ func newProductsRepository(c *typed.Client) *ProductsRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *ProductsRepository) GetItem(ctx context.Context, key ProductKey) (item Product, revision datastore.Revision[Product], err error) {
 	revision, err = typed.GetItem(ctx, &r.productsOperations, &item, key)
 	return item, revision, err
@@ -97,6 +99,8 @@ func (r *ProductsRepository) DeleteItem(ctx context.Context, key ProductKey, pre
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *ProductsRepository) UpdateAndGet(ctx context.Context, key ProductKey, args ...datastore.UpdateArg[Product]) (item Product, revision datastore.Revision[Product], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.productsOperations, &item, key, args...)
 	return item, revision, err
@@ -104,6 +108,8 @@ func (r *ProductsRepository) UpdateAndGet(ctx context.Context, key ProductKey, a
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *ProductsRepository) UpdateOrCreate(ctx context.Context, initial Product, updates ...datastore.Update[Product]) (item Product, revision datastore.Revision[Product], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.productsOperations, &item, initial, updates...)
 	return item, revision, err
@@ -111,6 +117,8 @@ func (r *ProductsRepository) UpdateOrCreate(ctx context.Context, initial Product
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *ProductsRepository) DeleteAndGet(ctx context.Context, key ProductKey, preconditions ...datastore.Precondition[Product]) (item Product, err error) {
 	err = typed.DeleteAndGet(ctx, &r.productsOperations, &item, key, preconditions...)
 	return item, err
@@ -119,6 +127,8 @@ func (r *ProductsRepository) DeleteAndGet(ctx context.Context, key ProductKey, p
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *ProductsRepository) ModifyItem(ctx context.Context, key ProductKey, change func(*Product) error) (item Product, revision datastore.Revision[Product], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.productsOperations, &item, key, change)
 	return item, revision, err
@@ -126,6 +136,8 @@ func (r *ProductsRepository) ModifyItem(ctx context.Context, key ProductKey, cha
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *ProductsRepository) UpsertItem(ctx context.Context, key ProductKey, change func(item *Product, exists bool) error) (item Product, revision datastore.Revision[Product], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.productsOperations, &item, key, change)
 	return item, revision, err

@@ -549,6 +549,8 @@ func newAppRepository(c *typed.Client) *AppRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppRepository) GetItem(ctx context.Context, key AppKey) (item AppItem, revision datastore.Revision[AppItem], err error) {
 	revision, err = typed.GetItem(ctx, &r.appOperations, &item, key)
 	return item, revision, err
@@ -572,6 +574,8 @@ func (r *AppRepository) DeleteItem(ctx context.Context, key AppKey, precondition
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppRepository) UpdateAndGet(ctx context.Context, key AppKey, args ...datastore.UpdateArg[AppItem]) (item AppItem, revision datastore.Revision[AppItem], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appOperations, &item, key, args...)
 	return item, revision, err
@@ -579,6 +583,8 @@ func (r *AppRepository) UpdateAndGet(ctx context.Context, key AppKey, args ...da
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppRepository) UpdateOrCreate(ctx context.Context, initial AppItem, updates ...datastore.Update[AppItem]) (item AppItem, revision datastore.Revision[AppItem], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appOperations, &item, initial, updates...)
 	return item, revision, err
@@ -586,6 +592,8 @@ func (r *AppRepository) UpdateOrCreate(ctx context.Context, initial AppItem, upd
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppRepository) DeleteAndGet(ctx context.Context, key AppKey, preconditions ...datastore.Precondition[AppItem]) (item AppItem, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appOperations, &item, key, preconditions...)
 	return item, err
@@ -594,6 +602,8 @@ func (r *AppRepository) DeleteAndGet(ctx context.Context, key AppKey, preconditi
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppRepository) ModifyItem(ctx context.Context, key AppKey, change func(*AppItem) error) (item AppItem, revision datastore.Revision[AppItem], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appOperations, &item, key, change)
 	return item, revision, err
@@ -706,6 +716,8 @@ func newAppInvoiceRepository(c *typed.Client) *AppInvoiceRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppInvoiceRepository) GetItem(ctx context.Context, key AppInvoiceKey) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
 	revision, err = typed.GetItem(ctx, &r.appInvoiceOperations, &item, key)
 	return item, revision, err
@@ -729,6 +741,8 @@ func (r *AppInvoiceRepository) DeleteItem(ctx context.Context, key AppInvoiceKey
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppInvoiceRepository) UpdateAndGet(ctx context.Context, key AppInvoiceKey, args ...datastore.UpdateArg[AppInvoice]) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appInvoiceOperations, &item, key, args...)
 	return item, revision, err
@@ -736,6 +750,8 @@ func (r *AppInvoiceRepository) UpdateAndGet(ctx context.Context, key AppInvoiceK
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppInvoiceRepository) UpdateOrCreate(ctx context.Context, initial AppInvoice, updates ...datastore.Update[AppInvoice]) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appInvoiceOperations, &item, initial, updates...)
 	return item, revision, err
@@ -743,6 +759,8 @@ func (r *AppInvoiceRepository) UpdateOrCreate(ctx context.Context, initial AppIn
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppInvoiceRepository) DeleteAndGet(ctx context.Context, key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) (item AppInvoice, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appInvoiceOperations, &item, key, preconditions...)
 	return item, err
@@ -751,6 +769,8 @@ func (r *AppInvoiceRepository) DeleteAndGet(ctx context.Context, key AppInvoiceK
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppInvoiceRepository) ModifyItem(ctx context.Context, key AppInvoiceKey, change func(*AppInvoice) error) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appInvoiceOperations, &item, key, change)
 	return item, revision, err
@@ -758,6 +778,8 @@ func (r *AppInvoiceRepository) ModifyItem(ctx context.Context, key AppInvoiceKey
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *AppInvoiceRepository) UpsertItem(ctx context.Context, key AppInvoiceKey, change func(item *AppInvoice, exists bool) error) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.appInvoiceOperations, &item, key, change)
 	return item, revision, err
@@ -897,6 +919,8 @@ func newAppOrderRepository(c *typed.Client) *AppOrderRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppOrderRepository) GetItem(ctx context.Context, key AppOrderKey) (item AppOrder, revision datastore.Revision[AppOrder], err error) {
 	revision, err = typed.GetItem(ctx, &r.appOrderOperations, &item, key)
 	return item, revision, err
@@ -920,6 +944,8 @@ func (r *AppOrderRepository) DeleteItem(ctx context.Context, key AppOrderKey, pr
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppOrderRepository) UpdateAndGet(ctx context.Context, key AppOrderKey, args ...datastore.UpdateArg[AppOrder]) (item AppOrder, revision datastore.Revision[AppOrder], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appOrderOperations, &item, key, args...)
 	return item, revision, err
@@ -927,6 +953,8 @@ func (r *AppOrderRepository) UpdateAndGet(ctx context.Context, key AppOrderKey, 
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppOrderRepository) UpdateOrCreate(ctx context.Context, initial AppOrder, updates ...datastore.Update[AppOrder]) (item AppOrder, revision datastore.Revision[AppOrder], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appOrderOperations, &item, initial, updates...)
 	return item, revision, err
@@ -934,6 +962,8 @@ func (r *AppOrderRepository) UpdateOrCreate(ctx context.Context, initial AppOrde
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppOrderRepository) DeleteAndGet(ctx context.Context, key AppOrderKey, preconditions ...datastore.Precondition[AppOrder]) (item AppOrder, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appOrderOperations, &item, key, preconditions...)
 	return item, err
@@ -942,6 +972,8 @@ func (r *AppOrderRepository) DeleteAndGet(ctx context.Context, key AppOrderKey, 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppOrderRepository) ModifyItem(ctx context.Context, key AppOrderKey, change func(*AppOrder) error) (item AppOrder, revision datastore.Revision[AppOrder], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appOrderOperations, &item, key, change)
 	return item, revision, err
@@ -949,6 +981,8 @@ func (r *AppOrderRepository) ModifyItem(ctx context.Context, key AppOrderKey, ch
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *AppOrderRepository) UpsertItem(ctx context.Context, key AppOrderKey, change func(item *AppOrder, exists bool) error) (item AppOrder, revision datastore.Revision[AppOrder], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.appOrderOperations, &item, key, change)
 	return item, revision, err
@@ -1062,6 +1096,8 @@ func newAppLineRepository(c *typed.Client) *AppLineRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppLineRepository) GetItem(ctx context.Context, key AppLineKey) (item AppLine, revision datastore.Revision[AppLine], err error) {
 	revision, err = typed.GetItem(ctx, &r.appLineOperations, &item, key)
 	return item, revision, err
@@ -1085,6 +1121,8 @@ func (r *AppLineRepository) DeleteItem(ctx context.Context, key AppLineKey, prec
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppLineRepository) UpdateAndGet(ctx context.Context, key AppLineKey, args ...datastore.UpdateArg[AppLine]) (item AppLine, revision datastore.Revision[AppLine], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appLineOperations, &item, key, args...)
 	return item, revision, err
@@ -1092,6 +1130,8 @@ func (r *AppLineRepository) UpdateAndGet(ctx context.Context, key AppLineKey, ar
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppLineRepository) UpdateOrCreate(ctx context.Context, initial AppLine, updates ...datastore.Update[AppLine]) (item AppLine, revision datastore.Revision[AppLine], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appLineOperations, &item, initial, updates...)
 	return item, revision, err
@@ -1099,6 +1139,8 @@ func (r *AppLineRepository) UpdateOrCreate(ctx context.Context, initial AppLine,
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppLineRepository) DeleteAndGet(ctx context.Context, key AppLineKey, preconditions ...datastore.Precondition[AppLine]) (item AppLine, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appLineOperations, &item, key, preconditions...)
 	return item, err
@@ -1107,6 +1149,8 @@ func (r *AppLineRepository) DeleteAndGet(ctx context.Context, key AppLineKey, pr
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppLineRepository) ModifyItem(ctx context.Context, key AppLineKey, change func(*AppLine) error) (item AppLine, revision datastore.Revision[AppLine], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appLineOperations, &item, key, change)
 	return item, revision, err
@@ -1114,6 +1158,8 @@ func (r *AppLineRepository) ModifyItem(ctx context.Context, key AppLineKey, chan
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *AppLineRepository) UpsertItem(ctx context.Context, key AppLineKey, change func(item *AppLine, exists bool) error) (item AppLine, revision datastore.Revision[AppLine], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.appLineOperations, &item, key, change)
 	return item, revision, err
@@ -1233,6 +1279,8 @@ func newAppPlaceRepository(c *typed.Client) *AppPlaceRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppPlaceRepository) GetItem(ctx context.Context, key AppPlaceKey) (item AppPlace, revision datastore.Revision[AppPlace], err error) {
 	revision, err = typed.GetItem(ctx, &r.appPlaceOperations, &item, key)
 	return item, revision, err
@@ -1256,6 +1304,8 @@ func (r *AppPlaceRepository) DeleteItem(ctx context.Context, key AppPlaceKey, pr
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppPlaceRepository) UpdateAndGet(ctx context.Context, key AppPlaceKey, args ...datastore.UpdateArg[AppPlace]) (item AppPlace, revision datastore.Revision[AppPlace], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appPlaceOperations, &item, key, args...)
 	return item, revision, err
@@ -1263,6 +1313,8 @@ func (r *AppPlaceRepository) UpdateAndGet(ctx context.Context, key AppPlaceKey, 
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppPlaceRepository) UpdateOrCreate(ctx context.Context, initial AppPlace, updates ...datastore.Update[AppPlace]) (item AppPlace, revision datastore.Revision[AppPlace], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appPlaceOperations, &item, initial, updates...)
 	return item, revision, err
@@ -1270,6 +1322,8 @@ func (r *AppPlaceRepository) UpdateOrCreate(ctx context.Context, initial AppPlac
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppPlaceRepository) DeleteAndGet(ctx context.Context, key AppPlaceKey, preconditions ...datastore.Precondition[AppPlace]) (item AppPlace, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appPlaceOperations, &item, key, preconditions...)
 	return item, err
@@ -1278,6 +1332,8 @@ func (r *AppPlaceRepository) DeleteAndGet(ctx context.Context, key AppPlaceKey, 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppPlaceRepository) ModifyItem(ctx context.Context, key AppPlaceKey, change func(*AppPlace) error) (item AppPlace, revision datastore.Revision[AppPlace], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appPlaceOperations, &item, key, change)
 	return item, revision, err
@@ -1285,6 +1341,8 @@ func (r *AppPlaceRepository) ModifyItem(ctx context.Context, key AppPlaceKey, ch
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *AppPlaceRepository) UpsertItem(ctx context.Context, key AppPlaceKey, change func(item *AppPlace, exists bool) error) (item AppPlace, revision datastore.Revision[AppPlace], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.appPlaceOperations, &item, key, change)
 	return item, revision, err
@@ -1407,6 +1465,8 @@ func newAppMemoRepository(c *typed.Client) *AppMemoRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppMemoRepository) GetItem(ctx context.Context, key AppMemoKey) (item AppMemo, revision datastore.Revision[AppMemo], err error) {
 	revision, err = typed.GetItem(ctx, &r.appMemoOperations, &item, key)
 	return item, revision, err
@@ -1430,6 +1490,8 @@ func (r *AppMemoRepository) DeleteItem(ctx context.Context, key AppMemoKey, prec
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppMemoRepository) UpdateAndGet(ctx context.Context, key AppMemoKey, args ...datastore.UpdateArg[AppMemo]) (item AppMemo, revision datastore.Revision[AppMemo], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appMemoOperations, &item, key, args...)
 	return item, revision, err
@@ -1437,6 +1499,8 @@ func (r *AppMemoRepository) UpdateAndGet(ctx context.Context, key AppMemoKey, ar
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppMemoRepository) UpdateOrCreate(ctx context.Context, initial AppMemo, updates ...datastore.Update[AppMemo]) (item AppMemo, revision datastore.Revision[AppMemo], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appMemoOperations, &item, initial, updates...)
 	return item, revision, err
@@ -1444,6 +1508,8 @@ func (r *AppMemoRepository) UpdateOrCreate(ctx context.Context, initial AppMemo,
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppMemoRepository) DeleteAndGet(ctx context.Context, key AppMemoKey, preconditions ...datastore.Precondition[AppMemo]) (item AppMemo, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appMemoOperations, &item, key, preconditions...)
 	return item, err
@@ -1452,6 +1518,8 @@ func (r *AppMemoRepository) DeleteAndGet(ctx context.Context, key AppMemoKey, pr
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppMemoRepository) ModifyItem(ctx context.Context, key AppMemoKey, change func(*AppMemo) error) (item AppMemo, revision datastore.Revision[AppMemo], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appMemoOperations, &item, key, change)
 	return item, revision, err
@@ -1459,6 +1527,8 @@ func (r *AppMemoRepository) ModifyItem(ctx context.Context, key AppMemoKey, chan
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *AppMemoRepository) UpsertItem(ctx context.Context, key AppMemoKey, change func(item *AppMemo, exists bool) error) (item AppMemo, revision datastore.Revision[AppMemo], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.appMemoOperations, &item, key, change)
 	return item, revision, err

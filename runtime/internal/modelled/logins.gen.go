@@ -87,6 +87,8 @@ func newLoginsRepository(c *typed.Client) *LoginsRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *LoginsRepository) GetItem(ctx context.Context, key LoginKey) (item Login, revision datastore.Revision[Login], err error) {
 	revision, err = typed.GetItem(ctx, &r.loginsOperations, &item, key)
 	return item, revision, err
@@ -110,6 +112,8 @@ func (r *LoginsRepository) DeleteItem(ctx context.Context, key LoginKey, precond
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *LoginsRepository) UpdateAndGet(ctx context.Context, key LoginKey, args ...datastore.UpdateArg[Login]) (item Login, revision datastore.Revision[Login], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.loginsOperations, &item, key, args...)
 	return item, revision, err
@@ -117,6 +121,8 @@ func (r *LoginsRepository) UpdateAndGet(ctx context.Context, key LoginKey, args 
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *LoginsRepository) UpdateOrCreate(ctx context.Context, initial Login, updates ...datastore.Update[Login]) (item Login, revision datastore.Revision[Login], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.loginsOperations, &item, initial, updates...)
 	return item, revision, err
@@ -124,6 +130,8 @@ func (r *LoginsRepository) UpdateOrCreate(ctx context.Context, initial Login, up
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *LoginsRepository) DeleteAndGet(ctx context.Context, key LoginKey, preconditions ...datastore.Precondition[Login]) (item Login, err error) {
 	err = typed.DeleteAndGet(ctx, &r.loginsOperations, &item, key, preconditions...)
 	return item, err
@@ -132,6 +140,8 @@ func (r *LoginsRepository) DeleteAndGet(ctx context.Context, key LoginKey, preco
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *LoginsRepository) ModifyItem(ctx context.Context, key LoginKey, change func(*Login) error) (item Login, revision datastore.Revision[Login], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.loginsOperations, &item, key, change)
 	return item, revision, err
@@ -139,6 +149,8 @@ func (r *LoginsRepository) ModifyItem(ctx context.Context, key LoginKey, change 
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *LoginsRepository) UpsertItem(ctx context.Context, key LoginKey, change func(item *Login, exists bool) error) (item Login, revision datastore.Revision[Login], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.loginsOperations, &item, key, change)
 	return item, revision, err

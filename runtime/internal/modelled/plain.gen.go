@@ -155,6 +155,8 @@ func newPlainRepository(c *typed.Client) *PlainRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *PlainRepository) GetItem(ctx context.Context, key PlainKey) (item PlainItem, revision datastore.Revision[PlainItem], err error) {
 	revision, err = typed.GetItem(ctx, &r.plainOperations, &item, key)
 	return item, revision, err
@@ -178,6 +180,8 @@ func (r *PlainRepository) DeleteItem(ctx context.Context, key PlainKey, precondi
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *PlainRepository) UpdateAndGet(ctx context.Context, key PlainKey, args ...datastore.UpdateArg[PlainItem]) (item PlainItem, revision datastore.Revision[PlainItem], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.plainOperations, &item, key, args...)
 	return item, revision, err
@@ -185,6 +189,8 @@ func (r *PlainRepository) UpdateAndGet(ctx context.Context, key PlainKey, args .
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *PlainRepository) UpdateOrCreate(ctx context.Context, initial PlainItem, updates ...datastore.Update[PlainItem]) (item PlainItem, revision datastore.Revision[PlainItem], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.plainOperations, &item, initial, updates...)
 	return item, revision, err
@@ -192,6 +198,8 @@ func (r *PlainRepository) UpdateOrCreate(ctx context.Context, initial PlainItem,
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *PlainRepository) DeleteAndGet(ctx context.Context, key PlainKey, preconditions ...datastore.Precondition[PlainItem]) (item PlainItem, err error) {
 	err = typed.DeleteAndGet(ctx, &r.plainOperations, &item, key, preconditions...)
 	return item, err
@@ -200,6 +208,8 @@ func (r *PlainRepository) DeleteAndGet(ctx context.Context, key PlainKey, precon
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *PlainRepository) ModifyItem(ctx context.Context, key PlainKey, change func(*PlainItem) error) (item PlainItem, revision datastore.Revision[PlainItem], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.plainOperations, &item, key, change)
 	return item, revision, err
@@ -300,6 +310,8 @@ func newPlainInvoiceRepository(c *typed.Client) *PlainInvoiceRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *PlainInvoiceRepository) GetItem(ctx context.Context, key PlainKey) (item PlainInvoice, revision datastore.Revision[PlainInvoice], err error) {
 	revision, err = typed.GetItem(ctx, &r.plainInvoiceOperations, &item, key)
 	return item, revision, err
@@ -323,6 +335,8 @@ func (r *PlainInvoiceRepository) DeleteItem(ctx context.Context, key PlainKey, p
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *PlainInvoiceRepository) UpdateAndGet(ctx context.Context, key PlainKey, args ...datastore.UpdateArg[PlainInvoice]) (item PlainInvoice, revision datastore.Revision[PlainInvoice], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.plainInvoiceOperations, &item, key, args...)
 	return item, revision, err
@@ -330,6 +344,8 @@ func (r *PlainInvoiceRepository) UpdateAndGet(ctx context.Context, key PlainKey,
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *PlainInvoiceRepository) UpdateOrCreate(ctx context.Context, initial PlainInvoice, updates ...datastore.Update[PlainInvoice]) (item PlainInvoice, revision datastore.Revision[PlainInvoice], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.plainInvoiceOperations, &item, initial, updates...)
 	return item, revision, err
@@ -337,6 +353,8 @@ func (r *PlainInvoiceRepository) UpdateOrCreate(ctx context.Context, initial Pla
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *PlainInvoiceRepository) DeleteAndGet(ctx context.Context, key PlainKey, preconditions ...datastore.Precondition[PlainInvoice]) (item PlainInvoice, err error) {
 	err = typed.DeleteAndGet(ctx, &r.plainInvoiceOperations, &item, key, preconditions...)
 	return item, err
@@ -345,6 +363,8 @@ func (r *PlainInvoiceRepository) DeleteAndGet(ctx context.Context, key PlainKey,
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *PlainInvoiceRepository) ModifyItem(ctx context.Context, key PlainKey, change func(*PlainInvoice) error) (item PlainInvoice, revision datastore.Revision[PlainInvoice], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.plainInvoiceOperations, &item, key, change)
 	return item, revision, err
@@ -352,6 +372,8 @@ func (r *PlainInvoiceRepository) ModifyItem(ctx context.Context, key PlainKey, c
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *PlainInvoiceRepository) UpsertItem(ctx context.Context, key PlainKey, change func(item *PlainInvoice, exists bool) error) (item PlainInvoice, revision datastore.Revision[PlainInvoice], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.plainInvoiceOperations, &item, key, change)
 	return item, revision, err

@@ -179,6 +179,8 @@ func newTasksRepository(c *typed.Client) *TasksRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *TasksRepository) GetItem(ctx context.Context, key TaskKey) (item Task, revision datastore.Revision[Task], err error) {
 	revision, err = typed.GetItem(ctx, &r.tasksOperations, &item, key)
 	return item, revision, err
@@ -202,6 +204,8 @@ func (r *TasksRepository) DeleteItem(ctx context.Context, key TaskKey, precondit
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *TasksRepository) UpdateAndGet(ctx context.Context, key TaskKey, args ...datastore.UpdateArg[Task]) (item Task, revision datastore.Revision[Task], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.tasksOperations, &item, key, args...)
 	return item, revision, err
@@ -209,6 +213,8 @@ func (r *TasksRepository) UpdateAndGet(ctx context.Context, key TaskKey, args ..
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *TasksRepository) UpdateOrCreate(ctx context.Context, initial Task, updates ...datastore.Update[Task]) (item Task, revision datastore.Revision[Task], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.tasksOperations, &item, initial, updates...)
 	return item, revision, err
@@ -216,6 +222,8 @@ func (r *TasksRepository) UpdateOrCreate(ctx context.Context, initial Task, upda
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *TasksRepository) DeleteAndGet(ctx context.Context, key TaskKey, preconditions ...datastore.Precondition[Task]) (item Task, err error) {
 	err = typed.DeleteAndGet(ctx, &r.tasksOperations, &item, key, preconditions...)
 	return item, err
@@ -224,6 +232,8 @@ func (r *TasksRepository) DeleteAndGet(ctx context.Context, key TaskKey, precond
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *TasksRepository) ModifyItem(ctx context.Context, key TaskKey, change func(*Task) error) (item Task, revision datastore.Revision[Task], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.tasksOperations, &item, key, change)
 	return item, revision, err
@@ -330,6 +340,8 @@ func newTasksTaskRepository(c *typed.Client) *TasksTaskRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *TasksTaskRepository) GetItem(ctx context.Context, key TaskTaskKey) (item TaskTask, revision datastore.Revision[TaskTask], err error) {
 	revision, err = typed.GetItem(ctx, &r.tasksTaskOperations, &item, key)
 	return item, revision, err
@@ -353,6 +365,8 @@ func (r *TasksTaskRepository) DeleteItem(ctx context.Context, key TaskTaskKey, p
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *TasksTaskRepository) UpdateAndGet(ctx context.Context, key TaskTaskKey, args ...datastore.UpdateArg[TaskTask]) (item TaskTask, revision datastore.Revision[TaskTask], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.tasksTaskOperations, &item, key, args...)
 	return item, revision, err
@@ -360,6 +374,8 @@ func (r *TasksTaskRepository) UpdateAndGet(ctx context.Context, key TaskTaskKey,
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *TasksTaskRepository) UpdateOrCreate(ctx context.Context, initial TaskTask, updates ...datastore.Update[TaskTask]) (item TaskTask, revision datastore.Revision[TaskTask], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.tasksTaskOperations, &item, initial, updates...)
 	return item, revision, err
@@ -367,6 +383,8 @@ func (r *TasksTaskRepository) UpdateOrCreate(ctx context.Context, initial TaskTa
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *TasksTaskRepository) DeleteAndGet(ctx context.Context, key TaskTaskKey, preconditions ...datastore.Precondition[TaskTask]) (item TaskTask, err error) {
 	err = typed.DeleteAndGet(ctx, &r.tasksTaskOperations, &item, key, preconditions...)
 	return item, err
@@ -375,6 +393,8 @@ func (r *TasksTaskRepository) DeleteAndGet(ctx context.Context, key TaskTaskKey,
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *TasksTaskRepository) ModifyItem(ctx context.Context, key TaskTaskKey, change func(*TaskTask) error) (item TaskTask, revision datastore.Revision[TaskTask], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.tasksTaskOperations, &item, key, change)
 	return item, revision, err
@@ -382,6 +402,8 @@ func (r *TasksTaskRepository) ModifyItem(ctx context.Context, key TaskTaskKey, c
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *TasksTaskRepository) UpsertItem(ctx context.Context, key TaskTaskKey, change func(item *TaskTask, exists bool) error) (item TaskTask, revision datastore.Revision[TaskTask], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.tasksTaskOperations, &item, key, change)
 	return item, revision, err

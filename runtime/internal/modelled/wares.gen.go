@@ -224,6 +224,8 @@ func newWaresRepository(c *typed.Client) *WaresRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *WaresRepository) GetItem(ctx context.Context, key WareKey) (item Ware, revision datastore.Revision[Ware], err error) {
 	revision, err = typed.GetItem(ctx, &r.waresOperations, &item, key)
 	return item, revision, err
@@ -247,6 +249,8 @@ func (r *WaresRepository) DeleteItem(ctx context.Context, key WareKey, precondit
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *WaresRepository) UpdateAndGet(ctx context.Context, key WareKey, args ...datastore.UpdateArg[Ware]) (item Ware, revision datastore.Revision[Ware], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.waresOperations, &item, key, args...)
 	return item, revision, err
@@ -254,6 +258,8 @@ func (r *WaresRepository) UpdateAndGet(ctx context.Context, key WareKey, args ..
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *WaresRepository) UpdateOrCreate(ctx context.Context, initial Ware, updates ...datastore.Update[Ware]) (item Ware, revision datastore.Revision[Ware], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.waresOperations, &item, initial, updates...)
 	return item, revision, err
@@ -261,6 +267,8 @@ func (r *WaresRepository) UpdateOrCreate(ctx context.Context, initial Ware, upda
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *WaresRepository) DeleteAndGet(ctx context.Context, key WareKey, preconditions ...datastore.Precondition[Ware]) (item Ware, err error) {
 	err = typed.DeleteAndGet(ctx, &r.waresOperations, &item, key, preconditions...)
 	return item, err
@@ -269,6 +277,8 @@ func (r *WaresRepository) DeleteAndGet(ctx context.Context, key WareKey, precond
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *WaresRepository) ModifyItem(ctx context.Context, key WareKey, change func(*Ware) error) (item Ware, revision datastore.Revision[Ware], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.waresOperations, &item, key, change)
 	return item, revision, err
@@ -276,6 +286,8 @@ func (r *WaresRepository) ModifyItem(ctx context.Context, key WareKey, change fu
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *WaresRepository) UpsertItem(ctx context.Context, key WareKey, change func(item *Ware, exists bool) error) (item Ware, revision datastore.Revision[Ware], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.waresOperations, &item, key, change)
 	return item, revision, err

@@ -120,6 +120,8 @@ func newOrdersRepository(c *typed.Client) *OrdersRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *OrdersRepository) GetItem(ctx context.Context, key OrderKey) (item Order, revision datastore.Revision[Order], err error) {
 	revision, err = typed.GetItem(ctx, &r.ordersOperations, &item, key)
 	return item, revision, err
@@ -143,6 +145,8 @@ func (r *OrdersRepository) DeleteItem(ctx context.Context, key OrderKey, precond
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *OrdersRepository) UpdateAndGet(ctx context.Context, key OrderKey, args ...datastore.UpdateArg[Order]) (item Order, revision datastore.Revision[Order], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.ordersOperations, &item, key, args...)
 	return item, revision, err
@@ -150,6 +154,8 @@ func (r *OrdersRepository) UpdateAndGet(ctx context.Context, key OrderKey, args 
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *OrdersRepository) UpdateOrCreate(ctx context.Context, initial Order, updates ...datastore.Update[Order]) (item Order, revision datastore.Revision[Order], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.ordersOperations, &item, initial, updates...)
 	return item, revision, err
@@ -157,6 +163,8 @@ func (r *OrdersRepository) UpdateOrCreate(ctx context.Context, initial Order, up
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *OrdersRepository) DeleteAndGet(ctx context.Context, key OrderKey, preconditions ...datastore.Precondition[Order]) (item Order, err error) {
 	err = typed.DeleteAndGet(ctx, &r.ordersOperations, &item, key, preconditions...)
 	return item, err
@@ -165,6 +173,8 @@ func (r *OrdersRepository) DeleteAndGet(ctx context.Context, key OrderKey, preco
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *OrdersRepository) ModifyItem(ctx context.Context, key OrderKey, change func(*Order) error) (item Order, revision datastore.Revision[Order], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.ordersOperations, &item, key, change)
 	return item, revision, err
@@ -172,6 +182,8 @@ func (r *OrdersRepository) ModifyItem(ctx context.Context, key OrderKey, change 
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *OrdersRepository) UpsertItem(ctx context.Context, key OrderKey, change func(item *Order, exists bool) error) (item Order, revision datastore.Revision[Order], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.ordersOperations, &item, key, change)
 	return item, revision, err

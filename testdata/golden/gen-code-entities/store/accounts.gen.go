@@ -127,6 +127,8 @@ func newAccountsRepository(c *typed.Client) *AccountsRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AccountsRepository) GetItem(ctx context.Context, key AccountKey) (item Account, revision datastore.Revision[Account], err error) {
 	revision, err = typed.GetItem(ctx, &r.accountsOperations, &item, key)
 	return item, revision, err
@@ -150,6 +152,8 @@ func (r *AccountsRepository) DeleteItem(ctx context.Context, key AccountKey, pre
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AccountsRepository) UpdateAndGet(ctx context.Context, key AccountKey, args ...datastore.UpdateArg[Account]) (item Account, revision datastore.Revision[Account], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.accountsOperations, &item, key, args...)
 	return item, revision, err
@@ -157,6 +161,8 @@ func (r *AccountsRepository) UpdateAndGet(ctx context.Context, key AccountKey, a
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AccountsRepository) UpdateOrCreate(ctx context.Context, initial Account, updates ...datastore.Update[Account]) (item Account, revision datastore.Revision[Account], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.accountsOperations, &item, initial, updates...)
 	return item, revision, err
@@ -164,6 +170,8 @@ func (r *AccountsRepository) UpdateOrCreate(ctx context.Context, initial Account
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AccountsRepository) DeleteAndGet(ctx context.Context, key AccountKey, preconditions ...datastore.Precondition[Account]) (item Account, err error) {
 	err = typed.DeleteAndGet(ctx, &r.accountsOperations, &item, key, preconditions...)
 	return item, err
@@ -172,6 +180,8 @@ func (r *AccountsRepository) DeleteAndGet(ctx context.Context, key AccountKey, p
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AccountsRepository) ModifyItem(ctx context.Context, key AccountKey, change func(*Account) error) (item Account, revision datastore.Revision[Account], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.accountsOperations, &item, key, change)
 	return item, revision, err
@@ -270,6 +280,8 @@ func newAccountsProfileRepository(c *typed.Client) *AccountsProfileRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AccountsProfileRepository) GetItem(ctx context.Context, key AccountKey) (item AccountProfile, revision datastore.Revision[AccountProfile], err error) {
 	revision, err = typed.GetItem(ctx, &r.accountsProfileOperations, &item, key)
 	return item, revision, err
@@ -293,6 +305,8 @@ func (r *AccountsProfileRepository) DeleteItem(ctx context.Context, key AccountK
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AccountsProfileRepository) UpdateAndGet(ctx context.Context, key AccountKey, args ...datastore.UpdateArg[AccountProfile]) (item AccountProfile, revision datastore.Revision[AccountProfile], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.accountsProfileOperations, &item, key, args...)
 	return item, revision, err
@@ -300,6 +314,8 @@ func (r *AccountsProfileRepository) UpdateAndGet(ctx context.Context, key Accoun
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AccountsProfileRepository) UpdateOrCreate(ctx context.Context, initial AccountProfile, updates ...datastore.Update[AccountProfile]) (item AccountProfile, revision datastore.Revision[AccountProfile], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.accountsProfileOperations, &item, initial, updates...)
 	return item, revision, err
@@ -307,6 +323,8 @@ func (r *AccountsProfileRepository) UpdateOrCreate(ctx context.Context, initial 
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AccountsProfileRepository) DeleteAndGet(ctx context.Context, key AccountKey, preconditions ...datastore.Precondition[AccountProfile]) (item AccountProfile, err error) {
 	err = typed.DeleteAndGet(ctx, &r.accountsProfileOperations, &item, key, preconditions...)
 	return item, err
@@ -315,6 +333,8 @@ func (r *AccountsProfileRepository) DeleteAndGet(ctx context.Context, key Accoun
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AccountsProfileRepository) ModifyItem(ctx context.Context, key AccountKey, change func(*AccountProfile) error) (item AccountProfile, revision datastore.Revision[AccountProfile], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.accountsProfileOperations, &item, key, change)
 	return item, revision, err
@@ -322,6 +342,8 @@ func (r *AccountsProfileRepository) ModifyItem(ctx context.Context, key AccountK
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *AccountsProfileRepository) UpsertItem(ctx context.Context, key AccountKey, change func(item *AccountProfile, exists bool) error) (item AccountProfile, revision datastore.Revision[AccountProfile], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.accountsProfileOperations, &item, key, change)
 	return item, revision, err

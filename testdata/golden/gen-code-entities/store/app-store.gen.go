@@ -227,6 +227,8 @@ func newAppStoreRepository(c *typed.Client) *AppStoreRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppStoreRepository) GetItem(ctx context.Context, key AppStoreKey) (item AppStoreItem, revision datastore.Revision[AppStoreItem], err error) {
 	revision, err = typed.GetItem(ctx, &r.appStoreOperations, &item, key)
 	return item, revision, err
@@ -250,6 +252,8 @@ func (r *AppStoreRepository) DeleteItem(ctx context.Context, key AppStoreKey, pr
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppStoreRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreItem]) (item AppStoreItem, revision datastore.Revision[AppStoreItem], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appStoreOperations, &item, key, args...)
 	return item, revision, err
@@ -257,6 +261,8 @@ func (r *AppStoreRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, 
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppStoreRepository) UpdateOrCreate(ctx context.Context, initial AppStoreItem, updates ...datastore.Update[AppStoreItem]) (item AppStoreItem, revision datastore.Revision[AppStoreItem], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appStoreOperations, &item, initial, updates...)
 	return item, revision, err
@@ -264,6 +270,8 @@ func (r *AppStoreRepository) UpdateOrCreate(ctx context.Context, initial AppStor
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppStoreRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreItem]) (item AppStoreItem, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appStoreOperations, &item, key, preconditions...)
 	return item, err
@@ -272,6 +280,8 @@ func (r *AppStoreRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppStoreRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreItem) error) (item AppStoreItem, revision datastore.Revision[AppStoreItem], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appStoreOperations, &item, key, change)
 	return item, revision, err
@@ -395,6 +405,8 @@ func newAppStoreUserRepository(c *typed.Client) *AppStoreUserRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppStoreUserRepository) GetItem(ctx context.Context, key AppStoreKey) (item AppStoreUser, revision datastore.Revision[AppStoreUser], err error) {
 	revision, err = typed.GetItem(ctx, &r.appStoreUserOperations, &item, key)
 	return item, revision, err
@@ -418,6 +430,8 @@ func (r *AppStoreUserRepository) DeleteItem(ctx context.Context, key AppStoreKey
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppStoreUserRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreUser]) (item AppStoreUser, revision datastore.Revision[AppStoreUser], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appStoreUserOperations, &item, key, args...)
 	return item, revision, err
@@ -425,6 +439,8 @@ func (r *AppStoreUserRepository) UpdateAndGet(ctx context.Context, key AppStoreK
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppStoreUserRepository) UpdateOrCreate(ctx context.Context, initial AppStoreUser, updates ...datastore.Update[AppStoreUser]) (item AppStoreUser, revision datastore.Revision[AppStoreUser], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appStoreUserOperations, &item, initial, updates...)
 	return item, revision, err
@@ -432,6 +448,8 @@ func (r *AppStoreUserRepository) UpdateOrCreate(ctx context.Context, initial App
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppStoreUserRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreUser]) (item AppStoreUser, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appStoreUserOperations, &item, key, preconditions...)
 	return item, err
@@ -440,6 +458,8 @@ func (r *AppStoreUserRepository) DeleteAndGet(ctx context.Context, key AppStoreK
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppStoreUserRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreUser) error) (item AppStoreUser, revision datastore.Revision[AppStoreUser], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appStoreUserOperations, &item, key, change)
 	return item, revision, err
@@ -447,6 +467,8 @@ func (r *AppStoreUserRepository) ModifyItem(ctx context.Context, key AppStoreKey
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *AppStoreUserRepository) UpsertItem(ctx context.Context, key AppStoreKey, change func(item *AppStoreUser, exists bool) error) (item AppStoreUser, revision datastore.Revision[AppStoreUser], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.appStoreUserOperations, &item, key, change)
 	return item, revision, err
@@ -580,6 +602,8 @@ func newAppStoreScanRepository(c *typed.Client) *AppStoreScanRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppStoreScanRepository) GetItem(ctx context.Context, key AppStoreKey) (item AppStoreScan, revision datastore.Revision[AppStoreScan], err error) {
 	revision, err = typed.GetItem(ctx, &r.appStoreScanOperations, &item, key)
 	return item, revision, err
@@ -603,6 +627,8 @@ func (r *AppStoreScanRepository) DeleteItem(ctx context.Context, key AppStoreKey
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppStoreScanRepository) UpdateAndGet(ctx context.Context, key AppStoreKey, args ...datastore.UpdateArg[AppStoreScan]) (item AppStoreScan, revision datastore.Revision[AppStoreScan], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appStoreScanOperations, &item, key, args...)
 	return item, revision, err
@@ -610,6 +636,8 @@ func (r *AppStoreScanRepository) UpdateAndGet(ctx context.Context, key AppStoreK
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppStoreScanRepository) UpdateOrCreate(ctx context.Context, initial AppStoreScan, updates ...datastore.Update[AppStoreScan]) (item AppStoreScan, revision datastore.Revision[AppStoreScan], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appStoreScanOperations, &item, initial, updates...)
 	return item, revision, err
@@ -617,6 +645,8 @@ func (r *AppStoreScanRepository) UpdateOrCreate(ctx context.Context, initial App
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppStoreScanRepository) DeleteAndGet(ctx context.Context, key AppStoreKey, preconditions ...datastore.Precondition[AppStoreScan]) (item AppStoreScan, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appStoreScanOperations, &item, key, preconditions...)
 	return item, err
@@ -625,6 +655,8 @@ func (r *AppStoreScanRepository) DeleteAndGet(ctx context.Context, key AppStoreK
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppStoreScanRepository) ModifyItem(ctx context.Context, key AppStoreKey, change func(*AppStoreScan) error) (item AppStoreScan, revision datastore.Revision[AppStoreScan], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appStoreScanOperations, &item, key, change)
 	return item, revision, err
@@ -632,6 +664,8 @@ func (r *AppStoreScanRepository) ModifyItem(ctx context.Context, key AppStoreKey
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *AppStoreScanRepository) UpsertItem(ctx context.Context, key AppStoreKey, change func(item *AppStoreScan, exists bool) error) (item AppStoreScan, revision datastore.Revision[AppStoreScan], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.appStoreScanOperations, &item, key, change)
 	return item, revision, err

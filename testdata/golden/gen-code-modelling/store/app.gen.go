@@ -310,6 +310,8 @@ func newAppRepository(c *typed.Client) *AppRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppRepository) GetItem(ctx context.Context, key AppKey) (item AppItem, revision datastore.Revision[AppItem], err error) {
 	revision, err = typed.GetItem(ctx, &r.appOperations, &item, key)
 	return item, revision, err
@@ -333,6 +335,8 @@ func (r *AppRepository) DeleteItem(ctx context.Context, key AppKey, precondition
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppRepository) UpdateAndGet(ctx context.Context, key AppKey, args ...datastore.UpdateArg[AppItem]) (item AppItem, revision datastore.Revision[AppItem], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appOperations, &item, key, args...)
 	return item, revision, err
@@ -340,6 +344,8 @@ func (r *AppRepository) UpdateAndGet(ctx context.Context, key AppKey, args ...da
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppRepository) UpdateOrCreate(ctx context.Context, initial AppItem, updates ...datastore.Update[AppItem]) (item AppItem, revision datastore.Revision[AppItem], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appOperations, &item, initial, updates...)
 	return item, revision, err
@@ -347,6 +353,8 @@ func (r *AppRepository) UpdateOrCreate(ctx context.Context, initial AppItem, upd
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppRepository) DeleteAndGet(ctx context.Context, key AppKey, preconditions ...datastore.Precondition[AppItem]) (item AppItem, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appOperations, &item, key, preconditions...)
 	return item, err
@@ -355,6 +363,8 @@ func (r *AppRepository) DeleteAndGet(ctx context.Context, key AppKey, preconditi
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppRepository) ModifyItem(ctx context.Context, key AppKey, change func(*AppItem) error) (item AppItem, revision datastore.Revision[AppItem], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appOperations, &item, key, change)
 	return item, revision, err
@@ -461,6 +471,8 @@ func newAppInvoiceRepository(c *typed.Client) *AppInvoiceRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppInvoiceRepository) GetItem(ctx context.Context, key AppInvoiceKey) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
 	revision, err = typed.GetItem(ctx, &r.appInvoiceOperations, &item, key)
 	return item, revision, err
@@ -484,6 +496,8 @@ func (r *AppInvoiceRepository) DeleteItem(ctx context.Context, key AppInvoiceKey
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppInvoiceRepository) UpdateAndGet(ctx context.Context, key AppInvoiceKey, args ...datastore.UpdateArg[AppInvoice]) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appInvoiceOperations, &item, key, args...)
 	return item, revision, err
@@ -491,6 +505,8 @@ func (r *AppInvoiceRepository) UpdateAndGet(ctx context.Context, key AppInvoiceK
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppInvoiceRepository) UpdateOrCreate(ctx context.Context, initial AppInvoice, updates ...datastore.Update[AppInvoice]) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appInvoiceOperations, &item, initial, updates...)
 	return item, revision, err
@@ -498,6 +514,8 @@ func (r *AppInvoiceRepository) UpdateOrCreate(ctx context.Context, initial AppIn
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppInvoiceRepository) DeleteAndGet(ctx context.Context, key AppInvoiceKey, preconditions ...datastore.Precondition[AppInvoice]) (item AppInvoice, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appInvoiceOperations, &item, key, preconditions...)
 	return item, err
@@ -506,6 +524,8 @@ func (r *AppInvoiceRepository) DeleteAndGet(ctx context.Context, key AppInvoiceK
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppInvoiceRepository) ModifyItem(ctx context.Context, key AppInvoiceKey, change func(*AppInvoice) error) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appInvoiceOperations, &item, key, change)
 	return item, revision, err
@@ -513,6 +533,8 @@ func (r *AppInvoiceRepository) ModifyItem(ctx context.Context, key AppInvoiceKey
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *AppInvoiceRepository) UpsertItem(ctx context.Context, key AppInvoiceKey, change func(item *AppInvoice, exists bool) error) (item AppInvoice, revision datastore.Revision[AppInvoice], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.appInvoiceOperations, &item, key, change)
 	return item, revision, err
@@ -664,6 +686,8 @@ func newAppMemberRepository(c *typed.Client) *AppMemberRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AppMemberRepository) GetItem(ctx context.Context, key AppMemberKey) (item AppMember, revision datastore.Revision[AppMember], err error) {
 	revision, err = typed.GetItem(ctx, &r.appMemberOperations, &item, key)
 	return item, revision, err
@@ -687,6 +711,8 @@ func (r *AppMemberRepository) DeleteItem(ctx context.Context, key AppMemberKey, 
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppMemberRepository) UpdateAndGet(ctx context.Context, key AppMemberKey, args ...datastore.UpdateArg[AppMember]) (item AppMember, revision datastore.Revision[AppMember], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.appMemberOperations, &item, key, args...)
 	return item, revision, err
@@ -694,6 +720,8 @@ func (r *AppMemberRepository) UpdateAndGet(ctx context.Context, key AppMemberKey
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AppMemberRepository) UpdateOrCreate(ctx context.Context, initial AppMember, updates ...datastore.Update[AppMember]) (item AppMember, revision datastore.Revision[AppMember], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.appMemberOperations, &item, initial, updates...)
 	return item, revision, err
@@ -701,6 +729,8 @@ func (r *AppMemberRepository) UpdateOrCreate(ctx context.Context, initial AppMem
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AppMemberRepository) DeleteAndGet(ctx context.Context, key AppMemberKey, preconditions ...datastore.Precondition[AppMember]) (item AppMember, err error) {
 	err = typed.DeleteAndGet(ctx, &r.appMemberOperations, &item, key, preconditions...)
 	return item, err
@@ -709,6 +739,8 @@ func (r *AppMemberRepository) DeleteAndGet(ctx context.Context, key AppMemberKey
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AppMemberRepository) ModifyItem(ctx context.Context, key AppMemberKey, change func(*AppMember) error) (item AppMember, revision datastore.Revision[AppMember], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.appMemberOperations, &item, key, change)
 	return item, revision, err
@@ -716,6 +748,8 @@ func (r *AppMemberRepository) ModifyItem(ctx context.Context, key AppMemberKey, 
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *AppMemberRepository) UpsertItem(ctx context.Context, key AppMemberKey, change func(item *AppMember, exists bool) error) (item AppMember, revision datastore.Revision[AppMember], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.appMemberOperations, &item, key, change)
 	return item, revision, err

@@ -161,6 +161,8 @@ func newAbTestRepository(c *typed.Client) *AbTestRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *AbTestRepository) GetItem(ctx context.Context, key AbTestKey) (item AbTestItem, revision datastore.Revision[AbTestItem], err error) {
 	revision, err = typed.GetItem(ctx, &r.abTestOperations, &item, key)
 	return item, revision, err
@@ -184,6 +186,8 @@ func (r *AbTestRepository) DeleteItem(ctx context.Context, key AbTestKey, precon
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *AbTestRepository) UpdateAndGet(ctx context.Context, key AbTestKey, args ...datastore.UpdateArg[AbTestItem]) (item AbTestItem, revision datastore.Revision[AbTestItem], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.abTestOperations, &item, key, args...)
 	return item, revision, err
@@ -191,6 +195,8 @@ func (r *AbTestRepository) UpdateAndGet(ctx context.Context, key AbTestKey, args
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *AbTestRepository) UpdateOrCreate(ctx context.Context, initial AbTestItem, updates ...datastore.Update[AbTestItem]) (item AbTestItem, revision datastore.Revision[AbTestItem], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.abTestOperations, &item, initial, updates...)
 	return item, revision, err
@@ -198,6 +204,8 @@ func (r *AbTestRepository) UpdateOrCreate(ctx context.Context, initial AbTestIte
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *AbTestRepository) DeleteAndGet(ctx context.Context, key AbTestKey, preconditions ...datastore.Precondition[AbTestItem]) (item AbTestItem, err error) {
 	err = typed.DeleteAndGet(ctx, &r.abTestOperations, &item, key, preconditions...)
 	return item, err
@@ -206,6 +214,8 @@ func (r *AbTestRepository) DeleteAndGet(ctx context.Context, key AbTestKey, prec
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *AbTestRepository) ModifyItem(ctx context.Context, key AbTestKey, change func(*AbTestItem) error) (item AbTestItem, revision datastore.Revision[AbTestItem], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.abTestOperations, &item, key, change)
 	return item, revision, err
@@ -213,6 +223,8 @@ func (r *AbTestRepository) ModifyItem(ctx context.Context, key AbTestKey, change
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *AbTestRepository) UpsertItem(ctx context.Context, key AbTestKey, change func(item *AbTestItem, exists bool) error) (item AbTestItem, revision datastore.Revision[AbTestItem], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.abTestOperations, &item, key, change)
 	return item, revision, err

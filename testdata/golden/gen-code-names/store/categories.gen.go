@@ -70,6 +70,8 @@ func newCategoriesRepository(c *typed.Client) *CategoriesRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *CategoriesRepository) GetItem(ctx context.Context, key CategoryKey) (item Category, revision datastore.Revision[Category], err error) {
 	revision, err = typed.GetItem(ctx, &r.categoriesOperations, &item, key)
 	return item, revision, err
@@ -93,6 +95,8 @@ func (r *CategoriesRepository) DeleteItem(ctx context.Context, key CategoryKey, 
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *CategoriesRepository) UpdateAndGet(ctx context.Context, key CategoryKey, args ...datastore.UpdateArg[Category]) (item Category, revision datastore.Revision[Category], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.categoriesOperations, &item, key, args...)
 	return item, revision, err
@@ -100,6 +104,8 @@ func (r *CategoriesRepository) UpdateAndGet(ctx context.Context, key CategoryKey
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *CategoriesRepository) UpdateOrCreate(ctx context.Context, initial Category, updates ...datastore.Update[Category]) (item Category, revision datastore.Revision[Category], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.categoriesOperations, &item, initial, updates...)
 	return item, revision, err
@@ -107,6 +113,8 @@ func (r *CategoriesRepository) UpdateOrCreate(ctx context.Context, initial Categ
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *CategoriesRepository) DeleteAndGet(ctx context.Context, key CategoryKey, preconditions ...datastore.Precondition[Category]) (item Category, err error) {
 	err = typed.DeleteAndGet(ctx, &r.categoriesOperations, &item, key, preconditions...)
 	return item, err
@@ -115,6 +123,8 @@ func (r *CategoriesRepository) DeleteAndGet(ctx context.Context, key CategoryKey
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *CategoriesRepository) ModifyItem(ctx context.Context, key CategoryKey, change func(*Category) error) (item Category, revision datastore.Revision[Category], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.categoriesOperations, &item, key, change)
 	return item, revision, err
@@ -122,6 +132,8 @@ func (r *CategoriesRepository) ModifyItem(ctx context.Context, key CategoryKey, 
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *CategoriesRepository) UpsertItem(ctx context.Context, key CategoryKey, change func(item *Category, exists bool) error) (item Category, revision datastore.Revision[Category], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.categoriesOperations, &item, key, change)
 	return item, revision, err

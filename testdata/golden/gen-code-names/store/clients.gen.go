@@ -69,6 +69,8 @@ func newClientsRepository(c *typed.Client) *ClientsRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *ClientsRepository) GetItem(ctx context.Context, key ClientKey) (item Client_, revision datastore.Revision[Client_], err error) {
 	revision, err = typed.GetItem(ctx, &r.clientsOperations, &item, key)
 	return item, revision, err
@@ -92,6 +94,8 @@ func (r *ClientsRepository) DeleteItem(ctx context.Context, key ClientKey, preco
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *ClientsRepository) UpdateAndGet(ctx context.Context, key ClientKey, args ...datastore.UpdateArg[Client_]) (item Client_, revision datastore.Revision[Client_], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.clientsOperations, &item, key, args...)
 	return item, revision, err
@@ -99,6 +103,8 @@ func (r *ClientsRepository) UpdateAndGet(ctx context.Context, key ClientKey, arg
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *ClientsRepository) UpdateOrCreate(ctx context.Context, initial Client_, updates ...datastore.Update[Client_]) (item Client_, revision datastore.Revision[Client_], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.clientsOperations, &item, initial, updates...)
 	return item, revision, err
@@ -106,6 +112,8 @@ func (r *ClientsRepository) UpdateOrCreate(ctx context.Context, initial Client_,
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *ClientsRepository) DeleteAndGet(ctx context.Context, key ClientKey, preconditions ...datastore.Precondition[Client_]) (item Client_, err error) {
 	err = typed.DeleteAndGet(ctx, &r.clientsOperations, &item, key, preconditions...)
 	return item, err
@@ -114,6 +122,8 @@ func (r *ClientsRepository) DeleteAndGet(ctx context.Context, key ClientKey, pre
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *ClientsRepository) ModifyItem(ctx context.Context, key ClientKey, change func(*Client_) error) (item Client_, revision datastore.Revision[Client_], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.clientsOperations, &item, key, change)
 	return item, revision, err
@@ -121,6 +131,8 @@ func (r *ClientsRepository) ModifyItem(ctx context.Context, key ClientKey, chang
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *ClientsRepository) UpsertItem(ctx context.Context, key ClientKey, change func(item *Client_, exists bool) error) (item Client_, revision datastore.Revision[Client_], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.clientsOperations, &item, key, change)
 	return item, revision, err

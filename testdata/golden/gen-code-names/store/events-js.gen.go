@@ -70,6 +70,8 @@ func newEventsJsRepository(c *typed.Client) *EventsJsRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *EventsJsRepository) GetItem(ctx context.Context, key EventKey) (item Event, revision datastore.Revision[Event], err error) {
 	revision, err = typed.GetItem(ctx, &r.eventsJsOperations, &item, key)
 	return item, revision, err
@@ -93,6 +95,8 @@ func (r *EventsJsRepository) DeleteItem(ctx context.Context, key EventKey, preco
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *EventsJsRepository) UpdateAndGet(ctx context.Context, key EventKey, args ...datastore.UpdateArg[Event]) (item Event, revision datastore.Revision[Event], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.eventsJsOperations, &item, key, args...)
 	return item, revision, err
@@ -100,6 +104,8 @@ func (r *EventsJsRepository) UpdateAndGet(ctx context.Context, key EventKey, arg
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *EventsJsRepository) UpdateOrCreate(ctx context.Context, initial Event, updates ...datastore.Update[Event]) (item Event, revision datastore.Revision[Event], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.eventsJsOperations, &item, initial, updates...)
 	return item, revision, err
@@ -107,6 +113,8 @@ func (r *EventsJsRepository) UpdateOrCreate(ctx context.Context, initial Event, 
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *EventsJsRepository) DeleteAndGet(ctx context.Context, key EventKey, preconditions ...datastore.Precondition[Event]) (item Event, err error) {
 	err = typed.DeleteAndGet(ctx, &r.eventsJsOperations, &item, key, preconditions...)
 	return item, err
@@ -115,6 +123,8 @@ func (r *EventsJsRepository) DeleteAndGet(ctx context.Context, key EventKey, pre
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *EventsJsRepository) ModifyItem(ctx context.Context, key EventKey, change func(*Event) error) (item Event, revision datastore.Revision[Event], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.eventsJsOperations, &item, key, change)
 	return item, revision, err
@@ -122,6 +132,8 @@ func (r *EventsJsRepository) ModifyItem(ctx context.Context, key EventKey, chang
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *EventsJsRepository) UpsertItem(ctx context.Context, key EventKey, change func(item *Event, exists bool) error) (item Event, revision datastore.Revision[Event], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.eventsJsOperations, &item, key, change)
 	return item, revision, err

@@ -79,6 +79,8 @@ func newLenientRepository(c *typed.Client) *LenientRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *LenientRepository) GetItem(ctx context.Context, key LenientKey) (item LenientItem, revision datastore.Revision[LenientItem], err error) {
 	revision, err = typed.GetItem(ctx, &r.lenientOperations, &item, key)
 	return item, revision, err
@@ -102,6 +104,8 @@ func (r *LenientRepository) DeleteItem(ctx context.Context, key LenientKey, prec
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *LenientRepository) UpdateAndGet(ctx context.Context, key LenientKey, args ...datastore.UpdateArg[LenientItem]) (item LenientItem, revision datastore.Revision[LenientItem], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.lenientOperations, &item, key, args...)
 	return item, revision, err
@@ -109,6 +113,8 @@ func (r *LenientRepository) UpdateAndGet(ctx context.Context, key LenientKey, ar
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *LenientRepository) UpdateOrCreate(ctx context.Context, initial LenientItem, updates ...datastore.Update[LenientItem]) (item LenientItem, revision datastore.Revision[LenientItem], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.lenientOperations, &item, initial, updates...)
 	return item, revision, err
@@ -116,6 +122,8 @@ func (r *LenientRepository) UpdateOrCreate(ctx context.Context, initial LenientI
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *LenientRepository) DeleteAndGet(ctx context.Context, key LenientKey, preconditions ...datastore.Precondition[LenientItem]) (item LenientItem, err error) {
 	err = typed.DeleteAndGet(ctx, &r.lenientOperations, &item, key, preconditions...)
 	return item, err
@@ -124,6 +132,8 @@ func (r *LenientRepository) DeleteAndGet(ctx context.Context, key LenientKey, pr
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *LenientRepository) ModifyItem(ctx context.Context, key LenientKey, change func(*LenientItem) error) (item LenientItem, revision datastore.Revision[LenientItem], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.lenientOperations, &item, key, change)
 	return item, revision, err
@@ -131,6 +141,8 @@ func (r *LenientRepository) ModifyItem(ctx context.Context, key LenientKey, chan
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *LenientRepository) UpsertItem(ctx context.Context, key LenientKey, change func(item *LenientItem, exists bool) error) (item LenientItem, revision datastore.Revision[LenientItem], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.lenientOperations, &item, key, change)
 	return item, revision, err

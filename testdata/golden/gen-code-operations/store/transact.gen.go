@@ -219,6 +219,8 @@ func newTransactRepository(c *typed.Client) *TransactRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *TransactRepository) GetItem(ctx context.Context, key TransactKey) (item TransactItem, revision datastore.Revision[TransactItem], err error) {
 	revision, err = typed.GetItem(ctx, &r.transactOperations, &item, key)
 	return item, revision, err
@@ -242,6 +244,8 @@ func (r *TransactRepository) DeleteItem(ctx context.Context, key TransactKey, pr
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *TransactRepository) UpdateAndGet(ctx context.Context, key TransactKey, args ...datastore.UpdateArg[TransactItem]) (item TransactItem, revision datastore.Revision[TransactItem], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.transactOperations, &item, key, args...)
 	return item, revision, err
@@ -249,6 +253,8 @@ func (r *TransactRepository) UpdateAndGet(ctx context.Context, key TransactKey, 
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *TransactRepository) UpdateOrCreate(ctx context.Context, initial TransactItem, updates ...datastore.Update[TransactItem]) (item TransactItem, revision datastore.Revision[TransactItem], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.transactOperations, &item, initial, updates...)
 	return item, revision, err
@@ -256,6 +262,8 @@ func (r *TransactRepository) UpdateOrCreate(ctx context.Context, initial Transac
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *TransactRepository) DeleteAndGet(ctx context.Context, key TransactKey, preconditions ...datastore.Precondition[TransactItem]) (item TransactItem, err error) {
 	err = typed.DeleteAndGet(ctx, &r.transactOperations, &item, key, preconditions...)
 	return item, err
@@ -264,6 +272,8 @@ func (r *TransactRepository) DeleteAndGet(ctx context.Context, key TransactKey, 
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *TransactRepository) ModifyItem(ctx context.Context, key TransactKey, change func(*TransactItem) error) (item TransactItem, revision datastore.Revision[TransactItem], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.transactOperations, &item, key, change)
 	return item, revision, err
@@ -362,6 +372,8 @@ func newTransactCountRepository(c *typed.Client) *TransactCountRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *TransactCountRepository) GetItem(ctx context.Context, key TransactKey) (item TransactCount, revision datastore.Revision[TransactCount], err error) {
 	revision, err = typed.GetItem(ctx, &r.transactCountOperations, &item, key)
 	return item, revision, err
@@ -385,6 +397,8 @@ func (r *TransactCountRepository) DeleteItem(ctx context.Context, key TransactKe
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *TransactCountRepository) UpdateAndGet(ctx context.Context, key TransactKey, args ...datastore.UpdateArg[TransactCount]) (item TransactCount, revision datastore.Revision[TransactCount], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.transactCountOperations, &item, key, args...)
 	return item, revision, err
@@ -392,6 +406,8 @@ func (r *TransactCountRepository) UpdateAndGet(ctx context.Context, key Transact
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *TransactCountRepository) UpdateOrCreate(ctx context.Context, initial TransactCount, updates ...datastore.Update[TransactCount]) (item TransactCount, revision datastore.Revision[TransactCount], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.transactCountOperations, &item, initial, updates...)
 	return item, revision, err
@@ -399,6 +415,8 @@ func (r *TransactCountRepository) UpdateOrCreate(ctx context.Context, initial Tr
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *TransactCountRepository) DeleteAndGet(ctx context.Context, key TransactKey, preconditions ...datastore.Precondition[TransactCount]) (item TransactCount, err error) {
 	err = typed.DeleteAndGet(ctx, &r.transactCountOperations, &item, key, preconditions...)
 	return item, err
@@ -407,6 +425,8 @@ func (r *TransactCountRepository) DeleteAndGet(ctx context.Context, key Transact
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *TransactCountRepository) ModifyItem(ctx context.Context, key TransactKey, change func(*TransactCount) error) (item TransactCount, revision datastore.Revision[TransactCount], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.transactCountOperations, &item, key, change)
 	return item, revision, err
@@ -414,6 +434,8 @@ func (r *TransactCountRepository) ModifyItem(ctx context.Context, key TransactKe
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *TransactCountRepository) UpsertItem(ctx context.Context, key TransactKey, change func(item *TransactCount, exists bool) error) (item TransactCount, revision datastore.Revision[TransactCount], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.transactCountOperations, &item, key, change)
 	return item, revision, err
@@ -520,6 +542,8 @@ func newTransactCheckOpRepository(c *typed.Client) *TransactCheckOpRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *TransactCheckOpRepository) GetItem(ctx context.Context, key TransactKey) (item TransactCheckOp, revision datastore.Revision[TransactCheckOp], err error) {
 	revision, err = typed.GetItem(ctx, &r.transactCheckOpOperations, &item, key)
 	return item, revision, err
@@ -543,6 +567,8 @@ func (r *TransactCheckOpRepository) DeleteItem(ctx context.Context, key Transact
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *TransactCheckOpRepository) UpdateAndGet(ctx context.Context, key TransactKey, args ...datastore.UpdateArg[TransactCheckOp]) (item TransactCheckOp, revision datastore.Revision[TransactCheckOp], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.transactCheckOpOperations, &item, key, args...)
 	return item, revision, err
@@ -550,6 +576,8 @@ func (r *TransactCheckOpRepository) UpdateAndGet(ctx context.Context, key Transa
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *TransactCheckOpRepository) UpdateOrCreate(ctx context.Context, initial TransactCheckOp, updates ...datastore.Update[TransactCheckOp]) (item TransactCheckOp, revision datastore.Revision[TransactCheckOp], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.transactCheckOpOperations, &item, initial, updates...)
 	return item, revision, err
@@ -557,6 +585,8 @@ func (r *TransactCheckOpRepository) UpdateOrCreate(ctx context.Context, initial 
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *TransactCheckOpRepository) DeleteAndGet(ctx context.Context, key TransactKey, preconditions ...datastore.Precondition[TransactCheckOp]) (item TransactCheckOp, err error) {
 	err = typed.DeleteAndGet(ctx, &r.transactCheckOpOperations, &item, key, preconditions...)
 	return item, err
@@ -565,6 +595,8 @@ func (r *TransactCheckOpRepository) DeleteAndGet(ctx context.Context, key Transa
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *TransactCheckOpRepository) ModifyItem(ctx context.Context, key TransactKey, change func(*TransactCheckOp) error) (item TransactCheckOp, revision datastore.Revision[TransactCheckOp], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.transactCheckOpOperations, &item, key, change)
 	return item, revision, err
@@ -572,6 +604,8 @@ func (r *TransactCheckOpRepository) ModifyItem(ctx context.Context, key Transact
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *TransactCheckOpRepository) UpsertItem(ctx context.Context, key TransactKey, change func(item *TransactCheckOp, exists bool) error) (item TransactCheckOp, revision datastore.Revision[TransactCheckOp], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.transactCheckOpOperations, &item, key, change)
 	return item, revision, err

@@ -214,6 +214,8 @@ func newDevicesRepository(c *typed.Client) *DevicesRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *DevicesRepository) GetItem(ctx context.Context, key DeviceKey) (item Device, revision datastore.Revision[Device], err error) {
 	revision, err = typed.GetItem(ctx, &r.devicesOperations, &item, key)
 	return item, revision, err
@@ -237,6 +239,8 @@ func (r *DevicesRepository) DeleteItem(ctx context.Context, key DeviceKey, preco
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *DevicesRepository) UpdateAndGet(ctx context.Context, key DeviceKey, args ...datastore.UpdateArg[Device]) (item Device, revision datastore.Revision[Device], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.devicesOperations, &item, key, args...)
 	return item, revision, err
@@ -244,6 +248,8 @@ func (r *DevicesRepository) UpdateAndGet(ctx context.Context, key DeviceKey, arg
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *DevicesRepository) UpdateOrCreate(ctx context.Context, initial Device, updates ...datastore.Update[Device]) (item Device, revision datastore.Revision[Device], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.devicesOperations, &item, initial, updates...)
 	return item, revision, err
@@ -251,6 +257,8 @@ func (r *DevicesRepository) UpdateOrCreate(ctx context.Context, initial Device, 
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *DevicesRepository) DeleteAndGet(ctx context.Context, key DeviceKey, preconditions ...datastore.Precondition[Device]) (item Device, err error) {
 	err = typed.DeleteAndGet(ctx, &r.devicesOperations, &item, key, preconditions...)
 	return item, err
@@ -259,6 +267,8 @@ func (r *DevicesRepository) DeleteAndGet(ctx context.Context, key DeviceKey, pre
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *DevicesRepository) ModifyItem(ctx context.Context, key DeviceKey, change func(*Device) error) (item Device, revision datastore.Revision[Device], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.devicesOperations, &item, key, change)
 	return item, revision, err
@@ -266,6 +276,8 @@ func (r *DevicesRepository) ModifyItem(ctx context.Context, key DeviceKey, chang
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *DevicesRepository) UpsertItem(ctx context.Context, key DeviceKey, change func(item *Device, exists bool) error) (item Device, revision datastore.Revision[Device], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.devicesOperations, &item, key, change)
 	return item, revision, err

@@ -81,6 +81,8 @@ func newOrdersRepository(c *typed.Client) *OrdersRepository {
 
 // GetItem returns an item and its revision, or [datastore.ErrNotFound]. It sees every write
 // that finished before it.
+//
+//go:noinline
 func (r *OrdersRepository) GetItem(ctx context.Context, key SaleKey) (item Sale, revision datastore.Revision[Sale], err error) {
 	revision, err = typed.GetItem(ctx, &r.ordersOperations, &item, key)
 	return item, revision, err
@@ -104,6 +106,8 @@ func (r *OrdersRepository) DeleteItem(ctx context.Context, key SaleKey, precondi
 }
 
 // UpdateAndGet is like UpdateItem, and returns the item as this very write left it.
+//
+//go:noinline
 func (r *OrdersRepository) UpdateAndGet(ctx context.Context, key SaleKey, args ...datastore.UpdateArg[Sale]) (item Sale, revision datastore.Revision[Sale], err error) {
 	revision, err = typed.UpdateAndGet(ctx, &r.ordersOperations, &item, key, args...)
 	return item, revision, err
@@ -111,6 +115,8 @@ func (r *OrdersRepository) UpdateAndGet(ctx context.Context, key SaleKey, args .
 
 // UpdateOrCreate updates the item at initial's key, or if there is none stores initial with
 // the updates applied. It returns the item as this very write left it.
+//
+//go:noinline
 func (r *OrdersRepository) UpdateOrCreate(ctx context.Context, initial Sale, updates ...datastore.Update[Sale]) (item Sale, revision datastore.Revision[Sale], err error) {
 	revision, err = typed.UpdateOrCreate(ctx, &r.ordersOperations, &item, initial, updates...)
 	return item, revision, err
@@ -118,6 +124,8 @@ func (r *OrdersRepository) UpdateOrCreate(ctx context.Context, initial Sale, upd
 
 // DeleteAndGet removes an item and returns it, or [datastore.ErrNotFound]. Of rivals, one
 // gets it.
+//
+//go:noinline
 func (r *OrdersRepository) DeleteAndGet(ctx context.Context, key SaleKey, preconditions ...datastore.Precondition[Sale]) (item Sale, err error) {
 	err = typed.DeleteAndGet(ctx, &r.ordersOperations, &item, key, preconditions...)
 	return item, err
@@ -126,6 +134,8 @@ func (r *OrdersRepository) DeleteAndGet(ctx context.Context, key SaleKey, precon
 // ModifyItem reads an item, lets change alter it, and puts it back if nobody wrote it
 // meanwhile. If somebody did, it starts again, so change may run several times and should do
 // nothing else. An error from change is returned as it is, and nothing is written.
+//
+//go:noinline
 func (r *OrdersRepository) ModifyItem(ctx context.Context, key SaleKey, change func(*Sale) error) (item Sale, revision datastore.Revision[Sale], err error) {
 	revision, err = typed.ModifyItem(ctx, &r.ordersOperations, &item, key, change)
 	return item, revision, err
@@ -133,6 +143,8 @@ func (r *OrdersRepository) ModifyItem(ctx context.Context, key SaleKey, change f
 
 // UpsertItem is like ModifyItem, but where there is no item it starts from the key and the
 // schema's defaults.
+//
+//go:noinline
 func (r *OrdersRepository) UpsertItem(ctx context.Context, key SaleKey, change func(item *Sale, exists bool) error) (item Sale, revision datastore.Revision[Sale], err error) {
 	revision, err = typed.UpsertItem(ctx, &r.ordersOperations, &item, key, change)
 	return item, revision, err
