@@ -85,8 +85,8 @@ func (r *Reader) parseOwn(pointer any) bool {
 // failOwn leaves out the type's own error, which may quote the value.
 func (r *Reader) failOwn(pointer any) { r.fail("it is not a valid " + fmt.Sprintf("%T", pointer)[1:]) }
 
-// Textual is a pointer to a type that can be written as text, and read from it.
-type Textual[V any] interface {
+// textPointer is a pointer to a type that can be written as text, and read from it.
+type textPointer[V any] interface {
 	*V
 	textual
 }
@@ -99,15 +99,15 @@ type textual interface {
 // TextAs returns the format of a type that is stored as its text.
 //
 //go:noinline
-func TextAs[V any, P Textual[V]]() Format[V] { return textFormat[V, P](driver.String) }
+func TextAs[V any, P textPointer[V]]() Format[V] { return textFormat[V, P](driver.String) }
 
 // DecimalAs returns the format of a type whose text is a number, and is stored as one.
 //
 //go:noinline
-func DecimalAs[V any, P Textual[V]]() Format[V] { return textFormat[V, P](driver.Number) }
+func DecimalAs[V any, P textPointer[V]]() Format[V] { return textFormat[V, P](driver.Number) }
 
 //go:noinline
-func textFormat[V any, P Textual[V]](kind driver.Kind) Format[V] {
+func textFormat[V any, P textPointer[V]](kind driver.Kind) Format[V] {
 	return Format[V]{
 		encode: func(w *Writer, v V) { w.addChecked(textValue(P(&v), kind)) },
 		decode: func(r *Reader) (v V) {
@@ -160,7 +160,7 @@ func (r *Reader) readText(into textual, kind driver.Kind) {
 
 // MustText returns the default of a go:text field. It panics if the type refuses it, which the
 // generator cannot know.
-func MustText[V any, P Textual[V]](text string) (v V) {
+func MustText[V any, P textPointer[V]](text string) (v V) {
 	if err := P(&v).UnmarshalText([]byte(text)); err != nil {
 		panic(fmt.Sprintf("the schema's default %q is not a valid %T: %v", text, v, err))
 	}
